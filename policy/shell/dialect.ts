@@ -1,0 +1,12 @@
+import type { Context } from "../context.ts";
+import { code, type Span } from "../verdict.ts";
+
+/** Marks syntax that another shell reads differently: to dash, `[[ a > b ]]` writes a file. */
+export function needsBash(syntax: string, at: Span, cx: Context): void {
+	if (cx.dialect !== "bash") cx.findings.unknown(`${code(syntax)} means something else outside bash`, at);
+}
+
+/** Marks syntax that is understood for bash and sh, but not for shells such as zsh and fish. */
+export function needsPosix(syntax: string, at: Span, cx: Context): void {
+	if (cx.dialect === "other") cx.findings.unknown(`${code(syntax)} is proven only in bash and sh`, at);
+}

@@ -1,0 +1,36 @@
+/** A half-open range of the command's text. */
+export interface Span {
+	readonly pos: number;
+	readonly end: number;
+}
+
+export interface Objection<Kind> {
+	readonly kind: Kind;
+	/** A clause that names the cause, such as "`sort -o` writes a file". */
+	readonly reason: string;
+	/** The part of a bash command that caused it. */
+	readonly span?: Span;
+}
+
+export interface Unproven extends Objection<"unknown"> {
+	/** The word prefixes that would allow the command. Absent when only a rule for the exact command would. */
+	readonly prefixes?: readonly (readonly string[])[];
+}
+
+/**
+ * - `read`: proven to change nothing.
+ * - `unknown`: cannot be proven either way.
+ * - `write`: evidently a change.
+ * - `refused`: empty, malformed, oversized, or denied by the user's rules.
+ */
+export type Verdict = { readonly kind: "read" } | Unproven | Objection<"write"> | Objection<"refused">;
+
+export const READ: Verdict = { kind: "read" };
+
+const EXCERPT_LENGTH = 60;
+
+/** Quotes a piece of a command inside a reason, on one short line. */
+export function code(text: string): string {
+	const head = text.slice(0, EXCERPT_LENGTH).replace(/\s+/g, " ");
+	return `\`${head}${text.length > EXCERPT_LENGTH ? "…" : ""}\``;
+}
