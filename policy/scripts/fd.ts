@@ -1,0 +1,37 @@
+import type { Call } from "../call.ts";
+import { type OptionTable, scanOptions } from "../options.ts";
+import type { Usage } from "../rule.ts";
+import { ANYTHING, type Arg, FILLED, mayBe, mayBeOption, NO_DASH, something, toArg } from "../value.ts";
+import { fillIn } from "./placeholders.ts";
+
+const RUNNER = /^(?:-[xX]|--exec|--exec-batch)$/;
+/** The placeholders for parts of a path, and the escapes for braces. */
+const OTHER_PLACEHOLDER = /\{(?:\/\/?|\/?\.)\}|\{\{|\}\}/;
+
+/** Judges fd's own options, and then the command that takes up the rest of its arguments. */
+export function judgeFd(call: Call, usage: Usage, table: OptionTable): void {
+	const { args } = call;
+	const start = args.findIndex((arg) => arg.exact && RUNNER.test(arg.text));
+	// The scanner reads all of `args`, so it gets a view of the call that stops before the command.
+	scanOptions(start < 0 ? call : Object.create(call, { args: { value: args.slice(0, start) } }), usage, table);
+	if (start < 0) return;
+
+	const rest = args.slice(start + 1);
+	const end = rest.findIndex((arg) => arg.exact && arg.text === ";");
+	const command = end < 0 ? rest : rest.slice(0, end);
+	if (end >= 0 && end < rest.length - 1) call.unknown("is not followed past `;`", rest[end]);
+	for (const word of command) if (mayBe(word, ";")) call.unsure(word, "could end the command of `fd --exec`");
+
+	// Without a folder to search, old versions pass paths with no `./` in front.
+	const { operands } = call;
+	const isAnchored = operands.length > 1 && !operands.some((operand) => operand.many || mayBeOption(operand));
+	const path = isAnchored && !call.option("--path-separator") ? something(NO_DASH | FILLED) : ANYTHING;
+	const isBatch = /X|batch/.test((args[start] as Arg).text);
+	const filled = command.map((word) => {
+		if (!word.exact) return fillIn(word, "{", ANYTHING);
+		const result = OTHER_PLACEHOLDER.test(word.text) ? toArg(ANYTHING, word) : fillIn(word, "{}", path);
+		return isBatch && !result.exact ? toArg(result, word, true) : result;
+	});
+	const hasPath = command.some((word) => word.exact && word.text === "{}");
+	if (filled.length > 0) call.run(hasPath ? filled : [...filled, toArg(path, args[start] as Arg, true)]);
+}
