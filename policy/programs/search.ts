@@ -141,6 +141,7 @@ export const SEARCH: readonly Rule[] = [
 				"find /tmp/x -delete",
 				"find /tmp/x -exec rm {} +",
 				"find . -exec {} \\;",
+				"find -fprintf /dev/null -delete",
 				"find . -execdir rg x {} \\;",
 				'find . -exec echo "$x" -delete -exec echo \\;',
 				"find . -exec echo $x \\;",

@@ -52,6 +52,9 @@ export function judgeFind(call: Call): void {
 		if (mayBeOption(arg)) call.unsure(arg, "could be an action of `find`");
 		starts.push(arg);
 	}
+	const first = args[index];
+	if (first?.text.startsWith("-f") && starts.every((start) => start.many))
+		call.unknown("on macOS takes this word for `-f` and a path", first);
 	const found = foundPath(call, starts);
 	while (index < args.length) index = judgePrimary(call, index, found);
 }

@@ -1,0 +1,16 @@
+import type { Call } from "../call.ts";
+import type { Arg } from "../value.ts";
+
+const PLAIN_WORD = /^[\w./:@%+,=-]+$/;
+
+/** Judges a command whose words are joined with blanks and handed to sh, which then reads them again. */
+export function runJoined(call: Call, command: readonly Arg[]): void {
+	const [first] = command;
+	if (first && command.length === 1) call.script(first, "posix");
+	else {
+		const odd = command.find((word) => !word.exact || !PLAIN_WORD.test(word.text));
+		if (odd?.exact) call.unknown("hands this word to a shell, which reads it again", odd);
+		else if (odd) call.unsure(odd, "is read again by a shell");
+		call.run(command);
+	}
+}
