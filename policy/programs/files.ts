@@ -109,6 +109,7 @@ export const FILES: readonly Rule[] = [
 		examples: { read: ["xattr -l a.txt"], write: ["xattr -dr com.apple.quarantine ."] },
 	}),
 	program("mdls", {
+		noDoubleDash: true,
 		syntax: "whole",
 		flags: "-raw -r",
 		valued: "-name -n -nullMarker",

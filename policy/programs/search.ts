@@ -110,6 +110,8 @@ export const SEARCH: readonly Rule[] = [
 		examples: { read: ["ag -il --ts -C 2 foo src"], unknown: ["ag --pager rm x", "ag -A --pager=rm x"] },
 	}),
 	program("ack", {
+		// Options listed as optional can take the next word, and so swallow `--`.
+		noDoubleDash: true,
 		// --output evaluates Perl in version 2, and --ackrc reads options from a file.
 		flags: `-1 -c -f -g -h -H -i -k -l -L -n -o -Q -r -R -s -v -w --color --nocolor --column --count --files-with-matches
 			--files-without-matches --group --nogroup --heading --noheading --ignore-case --invert-match --literal --noenv

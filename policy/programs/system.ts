@@ -178,6 +178,7 @@ export const SYSTEM: readonly Rule[] = [
 		examples: { read: ["ss -tulpn", "ss -ltn 'sport = :80'"], write: ["ss -K dst 192.0.2.1", "ss -D a.txt"] },
 	}),
 	program("netstat", {
+		noDoubleDash: true,
 		// -f, -I and -p take a value on macOS, which is as harmless as an operand. BSD's -z resets counters.
 		flags: `-4 -6 -a -A -b -d -e -f -g -i -I -l -L -m -n -o -p -r -s -t -u -v -w -W -x --all --interfaces --listening
 			--numeric --program --programs --route --statistics --tcp --udp --wide`,
@@ -253,6 +254,7 @@ export const SYSTEM: readonly Rule[] = [
 		examples: { write: ["pkill -f node", "killall node"] },
 	}),
 	program("fuser", {
+		noDoubleDash: true,
 		flags: "-4 -6 -a -m -u -v",
 		valued: "-n",
 		writes: "-k --kill",
