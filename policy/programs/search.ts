@@ -64,6 +64,12 @@ export const SEARCH: readonly Rule[] = [
 			write: ["grep x a.txt > b.txt"],
 		},
 	}),
+	program("zgrep zegrep zfgrep bzgrep xzgrep zstdgrep", {
+		// Shell scripts that pass options on through `eval`. Only the common ones are listed, and -f makes a temporary file.
+		flags: "-a -c -E -F -h -H -i -l -L -n -o -P -q -s -v -w -x",
+		valued: "-A -B -C -e -m",
+		examples: { read: ["zgrep -in -A 2 error logs/*.gz"], unknown: ["zgrep -f - a.gz"] },
+	}),
 	program("rg", {
 		flags: `-. -0 -a -b -c -F -h -H -i -I -l -L -n -N -o -p -P -q -s -S -u -U -v -V -w -x -z --auto-hybrid-regex --binary
 			--block-buffered --byte-offset --case-sensitive --column --count --count-matches --crlf --debug --files
