@@ -112,8 +112,9 @@ const SUBCOMMANDS: Readonly<Record<string, Usage>> = {
 			--connectivity-only --strict --no-progress --name-objects`,
 		writes: "--lost-found",
 	},
-	// --remote and --exec run programs.
-	archive: { flags: "-l -v --list --verbose", valued: "--format --prefix", outputs: "-o --output" },
+	// --remote and --exec run programs. A first pass finds them and -o even as the value of another option, so the word
+	// after --format and --prefix is judged on its own.
+	archive: { flags: "-l -v --list --verbose", optional: "--format --prefix", outputs: "-o --output" },
 	bundle: { subcommands: { "verify list-heads": { flags: "-q" }, "create unbundle": { changes: "writes objects" } } },
 	// -w and -i start a browser and `info`.
 	help: { flags: "-a -g -c -m --all --guides --config --man" },
@@ -271,6 +272,7 @@ export const GIT: readonly Rule[] = [
 				"git symbolic-ref HEAD refs/heads/old",
 				"git hash-object -w a.txt",
 				"git format-patch -1",
+				"git archive --prefix --output=c.txt HEAD",
 				"git clean -fd",
 				"git clean -f -e -n",
 				"git apply --stat --apply a.patch",
