@@ -97,8 +97,8 @@ const COMPRESSOR_FLAGS = `-c -d -f -k -l -q -t -v --stdout --to-stdout --decompr
 export const ARCHIVES: readonly Rule[] = [
 	program("tar gtar bsdtar", {
 		// -I, -F, --to-command and --checkpoint-action run programs, --index-file and -g write, and -T can hold options.
-		flags: `${[...TAR_LETTERS].map((letter) => `-${letter}`).join(" ")} --list --create --extract --get --append --update
-			--delete --to-stdout --verbose --gzip --gunzip --bzip2 --xz --lzma --zstd --auto-compress --wildcards
+		flags: `${[...TAR_LETTERS].map((letter) => `-${letter}`).join(" ")} --list --create --extract --get --append
+			--update --delete --to-stdout --verbose --gzip --gunzip --bzip2 --xz --lzma --zstd --auto-compress --wildcards
 			--no-wildcards --anchored --no-anchored --ignore-case --full-time --numeric-owner --utc --exclude-vcs`,
 		valued: "-C --directory --exclude --strip-components",
 		// The archive is really required. The check finds it, so that a glob can name it.
