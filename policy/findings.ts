@@ -24,6 +24,9 @@ export class Findings {
 	private readonly doubts: Doubt[] = [];
 	private change: Objection<"write"> | undefined;
 	private depth = 0;
+	/** Together these make a read one that `roams`. */
+	obeysFolder = false;
+	mayNameProc = false;
 	/** Set inside a script that was parsed from a string, whose own positions mean nothing in the command. */
 	private outer: Span | undefined;
 
@@ -52,6 +55,13 @@ export class Findings {
 		this.depth--;
 	}
 
+	/** Keeps only the changes that `judge` finds, for the arguments of a command that is already unproven. */
+	onlyChanges(judge: () => void): void {
+		const { length } = this.doubts;
+		judge();
+		this.doubts.length = length;
+	}
+
 	/** Reports all that `judge` finds at `span`. */
 	within(span: Span, judge: () => void): void {
 		const outer = this.outer;
@@ -63,7 +73,7 @@ export class Findings {
 	verdict(): Verdict {
 		if (this.change) return this.change;
 		const [first] = this.doubts;
-		if (!first) return READ;
+		if (!first) return this.obeysFolder && this.mayNameProc ? { kind: "read", roams: true } : READ;
 		const prefixes = this.prefixes();
 		return { kind: "unknown", reason: first.reason, span: first.span, ...(prefixes && { prefixes }) };
 	}

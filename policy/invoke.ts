@@ -1,13 +1,15 @@
 import { Call, type Invocation } from "./call.ts";
 import type { Context } from "./context.ts";
 import { type OptionTable, optionTable, scanOptions } from "./options.ts";
-import { findRule } from "./programs/index.ts";
+import { mayLeadToProc } from "./paths.ts";
+import { findRule, obeysFolder } from "./programs/index.ts";
 import { words as list, type Usage } from "./rule.ts";
 import { checkDenied, isAllowed, suggestPrefix } from "./user-rules.ts";
 import { ANYTHING, type Arg, type Value } from "./value.ts";
 import { code } from "./verdict.ts";
 
 const SYSTEM_FOLDER = /^(?:\/usr(?:\/local)?|\/opt\/homebrew)?\/s?bin\/(?=[^/]+$)/;
+const FOLDER_CHANGERS = new Set(["cd", "pushd", "env", "find", "gfind", "fd", "fdfind"]);
 
 /** A usage with its lists turned into tables, which is done when it is first needed. */
 interface Level {
@@ -58,6 +60,9 @@ export function invoke(words: readonly Arg[], cx: Context, wrapped = false): Val
 	const invocation: Invocation = { cx, words, allowed: isAllowed(words, cx), run };
 	const offersPrefix = !wrapped && !cx.findings.nested;
 	const rule = findRule(name);
+	const obeys = !rule || obeysFolder(rule);
+	cx.findings.obeysFolder ||= obeys;
+	if (obeys || FOLDER_CHANGERS.has(name)) cx.findings.mayNameProc ||= args.some(mayLeadToProc);
 	if (rule) return judgeLevel(levelOf(rule), name, args, invocation, offersPrefix);
 
 	// `.venv/bin/python` is as much an interpreter as `python`.
@@ -97,7 +102,7 @@ function judgeLevel(
 	if (usage.changes || usage.unproven) {
 		// The verdict is never a read, so the options matter only where they show a change.
 		if (usage.writes || usage.outputs || usage.check)
-			judgeArguments(new Call(label, args, { ...invocation, allowed: true }), level);
+			invocation.cx.findings.onlyChanges(() => judgeArguments(call, level));
 	} else if (usage.subcommands) return judgeSubcommand(call, level, invocation, offersPrefix, prefix);
 	else judgeArguments(call, level);
 	return usage.prints?.(call) ?? ANYTHING;

@@ -1,5 +1,5 @@
 import type { Context } from "./context.ts";
-import { type Arg, TEMPORARY, type Value } from "./value.ts";
+import { type Arg, PIPE, TEMPORARY, type Value } from "./value.ts";
 import { code, type Span } from "./verdict.ts";
 
 /**
@@ -15,6 +15,11 @@ export function isSink(path: string): boolean {
 	return SINKS.has(path);
 }
 
+/** /dev/fd and /dev/stdin are links into /proc. */
+export function mayLeadToProc(path: Value): boolean {
+	return !path.exact || /(?:proc|fd|stdin)(?:\/|$)/.test(path.text);
+}
+
 export function isTemporary(path: Value, cx: Context): boolean {
 	const { text } = path;
 	if (path.traits & TEMPORARY) return true;
@@ -26,7 +31,7 @@ export function isTemporary(path: Value, cx: Context): boolean {
 
 /** Judges a file that `subject` writes to. */
 export function judgeOutput(subject: string, path: Arg, cx: Context, at: Span = path): void {
-	if (path.exact && isSink(path.text)) return;
+	if (path.exact ? isSink(path.text) : path.traits & PIPE) return;
 	if (isTemporary(path, cx)) cx.findings.unknown(`${code(subject)} writes a temporary file`, at);
 	else cx.findings.write(`${code(subject)} writes a file`, at);
 }

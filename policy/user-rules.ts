@@ -51,5 +51,12 @@ export function suggestPrefix(words: readonly Arg[], known: number): string[] | 
 		if (!word.exact || (prefix.length > 0 && !SUBCOMMAND.test(word.text))) break;
 		prefix.push(word.text);
 	}
-	return prefix.length >= Math.max(2, known) ? prefix : undefined;
+	// In `npm run --silent build` and `aws s3 --quiet rm`, the word that matters comes after an option.
+	const rest = words.slice(prefix.length);
+	const end = rest.findIndex((word) => word.text === "--");
+	const mayNameAction = (word: Arg): boolean =>
+		prefix.length === known ? !word.text.startsWith("-") : !word.exact || SUBCOMMAND.test(word.text);
+	const isCutShort =
+		prefix.length <= Math.max(2, known) && rest.slice(0, end < 0 ? undefined : end).some(mayNameAction);
+	return prefix.length >= Math.max(2, known) && !isCutShort ? prefix : undefined;
 }

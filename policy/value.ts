@@ -12,6 +12,10 @@ export const PLAIN_FIELDS = 8;
 export const NUMERIC = 16;
 /** Looks like a temporary path. Only a hint: it tells `unknown` from `write` and never proves a read. */
 export const TEMPORARY = 32;
+/** Names the pipe of a process substitution, so writing to it keeps nothing. */
+export const PIPE = 64;
+/** Has only digits, blanks and `,;$+-p`: as a sed script it can do nothing but print lines. */
+export const LINE_RANGES = 128;
 
 /** What is known of a string before the command runs. */
 export interface Value {
@@ -51,13 +55,14 @@ export function toArg(value: Value, at: Span, many = false): Arg {
 
 function traitsOf({ text, exact, traits }: Value): number {
 	const start = text === "" ? 0 : text[0] === "-" ? FILLED : FILLED | NO_DASH;
-	if (!exact) return traits | start;
+	if (!exact) return traits | start | (traits & NUMERIC ? LINE_RANGES : 0);
 	return (
 		start |
 		(text === "" ? NO_DASH : 0) |
 		(/[\s*?[\\]/.test(text) ? 0 : SOLID) |
 		(/(?:^|\s)[-*?[\\]/.test(text) ? 0 : PLAIN_FIELDS) |
-		(/[^\d\s-]/.test(text) ? 0 : NUMERIC)
+		(/[^\d\s-]/.test(text) ? 0 : NUMERIC) |
+		(/[^\d\s,;$+p-]/.test(text) ? 0 : LINE_RANGES)
 	);
 }
 
@@ -83,7 +88,7 @@ export function concat(a: Value, b: Value): Value {
 	const first = traitsOf(a);
 	const second = traitsOf(b);
 	const start = first & FILLED ? first & NO_DASH : first & second & NO_DASH;
-	const body = first & second & (SOLID | PLAIN_FIELDS | NUMERIC);
+	const body = first & second & (SOLID | PLAIN_FIELDS | NUMERIC | LINE_RANGES);
 	return something(
 		start | body | ((first | second) & FILLED) | (first & TEMPORARY),
 		a.exact ? a.text + b.text : a.text,

@@ -17,13 +17,22 @@ export interface Unproven extends Objection<"unknown"> {
 	readonly prefixes?: readonly (readonly string[])[];
 }
 
+export interface Proven {
+	readonly kind: "read";
+	/**
+	 * The command runs a program that obeys the configuration of the folder it is in, and that folder may be under
+	 * /proc, where the private files of other processes show. It is a read as long as none of those is hostile.
+	 */
+	readonly roams?: true;
+}
+
 /**
  * - `read`: proven to change nothing.
  * - `unknown`: cannot be proven either way.
  * - `write`: evidently a change.
  * - `refused`: empty, malformed, oversized, or denied by the user's rules.
  */
-export type Verdict = { readonly kind: "read" } | Unproven | Objection<"write"> | Objection<"refused">;
+export type Verdict = Proven | Unproven | Objection<"write"> | Objection<"refused">;
 
 export const READ: Verdict = { kind: "read" };
 

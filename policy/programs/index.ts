@@ -41,3 +41,10 @@ const RULES = new Map(
 export function findRule(name: string): Rule | undefined {
 	return RULES.get(name) ?? RULES.get(name.replace(/^(python3|pip3)\.\d+$/, "$1"));
 }
+
+const OBEYING_FOLDER = new Set([GIT, FORGES, PACKAGES, LANGUAGES, CONTAINERS, DEVTOOLS].flat());
+
+/** Whether the program may read configuration from the folder that it runs in. */
+export function obeysFolder(rule: Rule): boolean {
+	return OBEYING_FOLDER.has(rule);
+}

@@ -3,6 +3,7 @@ import { program, type Rule } from "../rule.ts";
 import { CONNECTION, readAwk } from "../scripts/awk.ts";
 import { judgeEffects } from "../scripts/effect.ts";
 import { readSed } from "../scripts/sed.ts";
+import { is, LINE_RANGES } from "../value.ts";
 import { ABOUT, changeFiles } from "./file-operands.ts";
 
 /** GNU sed accepts any start of a long option's name. */
@@ -21,7 +22,8 @@ function checkSed(call: Call): void {
 	// BSD sed ends its options at the first operand, which is then the script even if `-e` follows.
 	const given = call.option("-e", "--expression", "-f", "--file");
 	if (!given || given.after > (hasSuffix ? 1 : 0)) scripts.push(...operands.slice(0, 1));
-	for (const script of scripts) judgeEffects(call, script, readSed);
+	for (const script of scripts)
+		if (script.exact || script.many || !is(script, LINE_RANGES)) judgeEffects(call, script, readSed);
 	if (inPlace) changeFiles(call, operands.slice(given ? 0 : 1), "edits files", inPlace);
 }
 
@@ -55,12 +57,14 @@ export const SCRIPTED: readonly Rule[] = [
 				"sed -ne 1p -e '$p' a.txt",
 				"sed -E 's|[^/]*$||' a.txt -n",
 				'n=5; sed -n "$n,+3p" a.txt',
+				'for n in 10 40; do sed -n "$n,$((n+5))p" a.txt; done',
 			],
 			unknown: [
 				"sed '1e ls' a.txt",
 				"sed -f edit.sed a.txt",
 				'sed -n "$x" a.txt',
 				"sed -n 1p *",
+				'for n in 1 2; do sed -n "${n}w c.txt" a.txt; done',
 				"sed -i s/a/b/ /tmp/a.txt",
 				"sed -i '' -e s/a/b/ /tmp/a.txt",
 				"sed -l 5 p",

@@ -54,13 +54,9 @@ function judgeTarget(node: Redirect, target: Arg, isOutputStream: boolean, cx: C
 		if (source === undefined) cx.findings.unknown("the target of this redirect is known only at run time", node);
 		else if (source === "1-" || source === "2-" || (isOutputStream && source !== "1" && source !== "2"))
 			reopens(node, cx);
-	} else if (!isProcessSubstitution(node)) {
+	} else {
 		judgeOutput(`${operator} ${node.target?.text}`, target, cx, node);
 	}
-}
-
-function isProcessSubstitution({ target }: Redirect): boolean {
-	return target?.text[0] === ">" && target.parts?.length === 1 && target.parts[0]?.type === "ProcessSubstitution";
 }
 
 function judgeHeredoc(node: HereDoc, cx: Context): void {

@@ -12,6 +12,7 @@ import {
 	is,
 	NO_DASH,
 	NUMERIC,
+	PIPE,
 	PLAIN_FIELDS,
 	SOLID,
 	something,
@@ -30,7 +31,7 @@ const SPECIAL = /[$`"'\\*?[{~(]/;
 const MISSED_EXPANSION = /`|\$[\w({[@*#?!$-]/;
 /** `{Z..a}` yields a backtick, and `{$,}{x@P}` an expansion, which bash then performs. */
 const UNSAFE_BRACES = /[$`]|\{(?:[A-Z]\.\.[a-z]|[a-z]\.\.[A-Z])/;
-const PIPE_PATH = something(SOLID, "/");
+const PIPE_PATH = something(SOLID | PIPE, "/");
 
 /** Judges what runs while a command's argument is expanded, and returns what is known of the words it becomes. */
 export function expandWord(word: Word, cx: Context): Arg {

@@ -1,0 +1,99 @@
+import { code, READ, type Verdict } from "./verdict.ts";
+
+export const PI_READING_TOOLS: readonly string[] = ["read", "grep", "find", "ls", "tool_search"];
+
+/** They read the web or ask the user, and keep their downloads in the temporary folder or a cache of their own. */
+export const EXTENSION_READING_TOOLS: Readonly<Record<string, readonly string[]>> = {
+	"pi-web-access": ["web_search", "fetch_content", "get_search_content", "source_check", "web_enable"],
+	"@juicesharp/rpiv-web-tools, @ollama/pi-web-search": ["web_search", "web_fetch"],
+	"@juicesharp/rpiv-ask-user-question": ["ask_user_question"],
+	"Pi's example extensions": ["question", "questionnaire"],
+};
+
+const READING_TOOLS = new Set([...PI_READING_TOOLS, ...Object.values(EXTENSION_READING_TOOLS).flat()]);
+const WRITING_TOOLS = new Set(["edit", "write"]);
+
+export const READING_VERBS: readonly string[] = "get list read search find fetch show view describe lookup count".split(
+	" ",
+);
+const WRITING_VERBS = new Set(
+	`ack acknowledge add append apply approve archive assign attach build cancel claim clean clear clone close commit
+	consume copy create delete deploy dequeue destroy disable dismiss download drop edit enable erase eval exec execute
+	export fix generate grant import increment insert install invoke kill lock mark merge migrate modify move mutate
+	overwrite patch pop post prune publish purge push put reject remove rename replace reset restart restore revert revoke
+	rm rotate run save send set start stop store submit sync toggle trigger truncate uninstall unlink update upload upsert
+	wipe write`.split(/\s+/),
+);
+
+/** What Pi knows of a registered tool. */
+export interface ToolFacts {
+	/** `builtin:codemode`, `builtin:mcp`, or the path of the extension that registered it. */
+	readonly origin: string;
+	/** The `mcp__server` part of an MCP tool's name. */
+	readonly namespace?: string | undefined;
+	readonly readOnlyHint?: boolean | undefined;
+	readonly destructiveHint?: boolean | undefined;
+}
+
+export interface ToolOptions {
+	/** Patterns in which `*` stands for any text. */
+	readonly allow?: readonly string[];
+	readonly deny?: readonly string[];
+	/** Whether to believe what a tool says of itself, in its hints or its name. The default is true. */
+	readonly trustHints?: boolean;
+	/** Asked only when the name does not decide. */
+	readonly facts?: () => ToolFacts | undefined;
+}
+
+export function isReadingTool(name: string): boolean {
+	return READING_TOOLS.has(name);
+}
+
+/** The verdict for every call of a tool. `bash` is unknown here: its commands are judged one by one. */
+export function classifyTool(name: string, options: ToolOptions = {}): Verdict {
+	if (matchesAny(options.deny, name))
+		return { kind: "refused", reason: `the user's settings deny the ${code(name)} tool` };
+	if (WRITING_TOOLS.has(name)) return { kind: "write", reason: `the ${code(name)} tool changes files` };
+	if (name !== "bash" && (isReadingTool(name) || matchesAny(options.allow, name) || showsItReads(name, options)))
+		return READ;
+	return { kind: "unknown", reason: `the ${code(name)} tool is not known to only read` };
+}
+
+function showsItReads(name: string, { facts, trustHints = true }: ToolOptions): boolean {
+	const tool = facts?.();
+	if (!tool) return false;
+	// Only Pi's own codemode is known to send each nested call through the gate.
+	if (tool.origin === "builtin:codemode") return true;
+	if (!trustHints || tool.destructiveHint) return false;
+	if (tool.readOnlyHint !== undefined) return tool.readOnlyHint === true;
+	const prefix = `${tool.namespace}__`;
+	return tool.origin === "builtin:mcp" && name.startsWith(prefix) && isReadingName(name.slice(prefix.length));
+}
+
+function isReadingName(name: string): boolean {
+	const words = name
+		.replace(/([a-z\d])([A-Z])|([A-Z])(?=[A-Z][a-z])/g, "$1$3_$2")
+		.toLowerCase()
+		.split(/[^a-z]+/);
+	// "and", "or" and "then" announce a second verb, which may be one that the list lacks.
+	return (
+		READING_VERBS.includes(words[0] ?? "") &&
+		!words.some((word) => WRITING_VERBS.has(word) || /^(?:and|or|then)$/.test(word))
+	);
+}
+
+function matchesAny(patterns: readonly string[] | undefined, name: string): boolean {
+	return patterns?.some((pattern) => matches(pattern, name)) ?? false;
+}
+
+function matches(pattern: string, name: string): boolean {
+	const [first = "", ...pieces] = pattern.split("*");
+	const last = pieces.pop();
+	if (last === undefined) return name === first;
+	let index = name.startsWith(first) ? first.length : -1;
+	for (const piece of pieces) {
+		const found = index < 0 ? -1 : name.indexOf(piece, index);
+		index = found < 0 ? -1 : found + piece.length;
+	}
+	return index >= 0 && name.length - index >= last.length && name.endsWith(last);
+}
