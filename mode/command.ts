@@ -1,0 +1,68 @@
+import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
+import type { AutocompleteItem } from "@earendil-works/pi-tui";
+import { notify } from "../ui/notify.ts";
+import { messageOf } from "../ui/text.ts";
+import { DESCRIPTIONS, type ModeController } from "./controller.ts";
+import { sendPrompt } from "./prompt.ts";
+import type { ActiveMode } from "./state.ts";
+
+export interface Subcommand {
+	readonly description: string;
+	/** Which text after the word still makes it this subcommand. Without this, any makes it a question. */
+	readonly takes?: RegExp;
+	readonly run: (text: string, ctx: ExtensionCommandContext) => Promise<unknown>;
+	readonly subcommands?: Subcommands;
+}
+
+export type Subcommands = Readonly<Record<string, Subcommand>>;
+
+export const ANY_TEXT = /(?:)/;
+
+/** Runs `/discuss …` or `/plan …`: nothing toggles, a subcommand runs, and any other text is asked in the mode. */
+export async function dispatch(
+	controller: ModeController,
+	mode: ActiveMode,
+	subcommands: Subcommands,
+	args: string,
+	ctx: ExtensionCommandContext,
+): Promise<void> {
+	const text = args.trim();
+	if (!text) return controller.toggle(mode, ctx);
+	const [word = ""] = text.split(/\s/, 1);
+	const rest = text.slice(word.length).trim();
+	const subcommand = Object.hasOwn(subcommands, word.toLowerCase()) ? subcommands[word.toLowerCase()] : undefined;
+	if (subcommand && (rest === "" || subcommand.takes?.test(rest))) await subcommand.run(rest, ctx);
+	else {
+		await controller.set(mode, ctx);
+		await sendPrompt(controller.pi, ctx, text);
+	}
+}
+
+/** Registers a mode's slash command and its shortcut. */
+export function registerMode(controller: ModeController, mode: ActiveMode, subcommands: Subcommands): void {
+	const { pi, settings } = controller;
+	const { command, shortcut } = settings.registered[mode];
+	pi.registerCommand(command, {
+		description: DESCRIPTIONS[mode],
+		getArgumentCompletions: (typed) => complete(subcommands, "", typed.trimStart()),
+		handler: (args, ctx) =>
+			dispatch(controller, mode, subcommands, args, ctx).catch((error: unknown) =>
+				notify(ctx, messageOf(error), "error"),
+			),
+	});
+	pi.registerShortcut(shortcut as Parameters<typeof pi.registerShortcut>[0], {
+		description: `Toggle ${mode} mode`,
+		handler: (ctx) => controller.toggle(mode, ctx),
+	});
+}
+
+function complete(subcommands: Subcommands, before: string, typed: string): AutocompleteItem[] | null {
+	const items: AutocompleteItem[] = [];
+	for (const [name, { description, subcommands: below }] of Object.entries(subcommands)) {
+		if (below && typed.startsWith(`${name} `)) return complete(below, `${name} `, typed.slice(name.length + 1));
+		// With a list still open on a finished word, Enter would only accept it.
+		if (name === typed) return null;
+		if (name.startsWith(typed)) items.push({ value: before + name, label: name, description });
+	}
+	return items.length > 0 ? items : null;
+}

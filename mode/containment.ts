@@ -1,0 +1,92 @@
+import type { ExtensionContext, ToolResultEvent, ToolResultEventResult } from "@earendil-works/pi-coding-agent";
+import type { Proven } from "../policy/verdict.ts";
+import { type Probe, probe } from "../sandbox/probe.ts";
+import { Report } from "../sandbox/report.ts";
+import { shellOf } from "../sandbox/shell.ts";
+import { wrapContained, wrapRead } from "../sandbox/wrap.ts";
+import { notify } from "../ui/notify.ts";
+import type { ModeController } from "./controller.ts";
+import type { Experiments } from "./notices.ts";
+import { processState } from "./state.ts";
+
+/** Decides whether the sandbox can serve in this session, and follows the commands that run in it. */
+export class Containment {
+	private readonly controller: ModeController;
+	private probed: Promise<Probe> | undefined;
+	private readonly reports = new Map<string, Report>();
+
+	constructor(controller: ModeController) {
+		this.controller = controller;
+	}
+
+	/** The sandbox, or why there is none. The first call tries it out. */
+	async protection(ctx: ExtensionContext): Promise<Probe> {
+		const { pi, settings } = this.controller;
+		if (settings.current.sandbox === "off") return { why: 'the "sandbox" setting is "off"' };
+		const owner = pi.getAllTools().find(({ name }) => name === "bash")?.sourceInfo.path;
+		if (owner === undefined) return { why: "this Pi has no bash tool" };
+		// Its commands may run on another machine, or not through a shell at all.
+		if (owner !== "builtin:bash")
+			return {
+				why: `another extension provides the bash tool (${owner})`,
+				remedy: "Disable that extension to get it.",
+			};
+		this.probed ??= probe(ctx.cwd, shellOf(pi.getSettings()));
+		return this.probed;
+	}
+
+	async experiments(ctx: ExtensionContext): Promise<Experiments> {
+		const { sandbox } = await this.protection(ctx);
+		if (!sandbox) return "none";
+		return sandbox.route === "read-only" ? "read-only" : "writable";
+	}
+
+	/** Rewrites the command to run in the sandbox. False if there is none. */
+	async contain(toolCallId: string, input: { command: string }, ctx: ExtensionContext): Promise<boolean> {
+		const found = await this.protection(ctx);
+		if (!found.sandbox) {
+			this.warnOnce(found, ctx);
+			return false;
+		}
+		const report = new Report(found.sandbox);
+		this.reports.set(toolCallId, report);
+		input.command = wrapContained(found.sandbox, input.command, report.path);
+		return true;
+	}
+
+	/**
+	 * A read that roams could enter a contained command's private files through /proc, and run a git config planted
+	 * there. A user namespace of its own shuts that door.
+	 */
+	async guardRead(input: { command: string }, verdict: Proven, ctx: ExtensionContext): Promise<void> {
+		const readOnly = this.controller.settings.current.sandbox === "all";
+		if (!readOnly && !verdict.roams) return;
+		const found = await this.protection(ctx);
+		if (found.sandbox) input.command = wrapRead(found.sandbox, input.command, readOnly);
+		else if (readOnly) this.warnOnce(found, ctx);
+	}
+
+	report({ toolCallId, content, structuredContent, isError }: ToolResultEvent): ToolResultEventResult | undefined {
+		const text = this.reports.get(toolCallId)?.describe(isError);
+		if (text === undefined) return undefined;
+		// A codemode script gets the structured result instead of the text.
+		const isObject =
+			typeof structuredContent === "object" && structuredContent !== null && !Array.isArray(structuredContent);
+		return {
+			content: [...content, { type: "text", text: `\n${text}` }],
+			...(isObject && { structuredContent: { ...structuredContent, sandbox: text } }),
+		};
+	}
+
+	release(toolCallId: string): void {
+		this.reports.get(toolCallId)?.close();
+		this.reports.delete(toolCallId);
+	}
+
+	private warnOnce({ why, remedy }: Probe, ctx: ExtensionContext): void {
+		const { warned } = processState();
+		if (remedy === undefined || warned.has(remedy)) return;
+		warned.add(remedy);
+		notify(ctx, `Tests and scripts cannot run in a sandbox here: ${why}. ${remedy}`, "warning");
+	}
+}

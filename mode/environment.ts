@@ -1,0 +1,44 @@
+import { MODE_VARIABLE, type Mode, processState } from "./state.ts";
+
+/**
+ * Sets the environment that commands and child processes inherit while `holder`'s mode is on, and puts back what was
+ * there once no session of this process has it on.
+ */
+export function holdEnvironment(holder: object, mode: Mode): void {
+	const state = processState();
+	if (mode === "off") state.holders.delete(holder);
+	else state.holders.set(holder, mode);
+	const [current] = state.holders.values();
+
+	if (current && !state.originalEnvironment) {
+		const guards = gitGuards();
+		state.originalEnvironment = Object.fromEntries(Object.keys(guards).map((name) => [name, process.env[name]]));
+		setVariables(guards);
+	} else if (!current && state.originalEnvironment) {
+		setVariables(state.originalEnvironment);
+		state.originalEnvironment = undefined;
+	}
+	setVariables({ [MODE_VARIABLE]: current });
+}
+
+/**
+ * `git status` rewrites the index unless optional locks are off.
+ * A bare repository can be committed inside another, config and all, so git must not pick one up by itself.
+ */
+function gitGuards(): Record<string, string> {
+	const given = Number(process.env.GIT_CONFIG_COUNT ?? 0);
+	const next = Number.isInteger(given) && given > 0 ? given : 0;
+	return {
+		GIT_OPTIONAL_LOCKS: "0",
+		GIT_CONFIG_COUNT: String(next + 1),
+		[`GIT_CONFIG_KEY_${next}`]: "safe.bareRepository",
+		[`GIT_CONFIG_VALUE_${next}`]: "explicit",
+	};
+}
+
+function setVariables(values: Readonly<Record<string, string | undefined>>): void {
+	for (const [name, value] of Object.entries(values)) {
+		if (value === undefined) delete process.env[name];
+		else process.env[name] = value;
+	}
+}

@@ -1,0 +1,68 @@
+import { matchesKey, wrapTextWithAnsi } from "@earendil-works/pi-tui";
+
+/**
+ * A window onto wrapped text. Pi's own ScrollView gets its height from the full-screen layout, so it does not scroll
+ * inside a dialog or an overlay.
+ */
+export class Scroller {
+	private readonly source: (width: number) => readonly string[];
+	private lines: readonly string[] = [];
+	private width = 0;
+	private height = 1;
+	private top = 0;
+	private target: ((line: string) => boolean) | undefined;
+
+	/** `source` gives the lines for a width. Longer ones are wrapped. */
+	constructor(source: (width: number) => readonly string[]) {
+		this.source = source;
+	}
+
+	invalidate(): void {
+		this.width = 0;
+	}
+
+	/** Brings the first line that passes the test into view. */
+	reveal(test: (line: string) => boolean): void {
+		this.target = test;
+	}
+
+	/** Takes the page keys, Home and End, and the arrows too if nothing else needs them. */
+	handleInput(data: string, withArrows = false): boolean {
+		const page = Math.max(1, this.height - 1);
+		const moves = {
+			pageUp: -page,
+			pageDown: page,
+			home: -Infinity,
+			end: Infinity,
+			up: withArrows ? -1 : 0,
+			down: withArrows ? 1 : 0,
+		};
+		const move = (Object.keys(moves) as (keyof typeof moves)[]).find(
+			(key) => moves[key] !== 0 && matchesKey(data, key),
+		);
+		if (move) this.scrollTo(this.top + moves[move]);
+		return move !== undefined;
+	}
+
+	render(width: number, height: number): string[] {
+		if (width !== this.width) this.lines = this.source(width).flatMap((line) => wrapTextWithAnsi(line, width));
+		this.width = width;
+		this.height = Math.max(1, height);
+		const found = this.target ? this.lines.findIndex(this.target) : -1;
+		const isOutside = found >= 0 && (found < this.top || found >= this.top + this.height);
+		this.target = undefined;
+		this.scrollTo(isOutside ? found - Math.floor(this.height / 3) : this.top);
+		return this.lines.slice(this.top, this.top + this.height);
+	}
+
+	/** Such as "4-12 of 80", if the last render did not show everything. */
+	get position(): string | undefined {
+		return this.lines.length > this.height
+			? `${this.top + 1}-${this.top + this.height} of ${this.lines.length}`
+			: undefined;
+	}
+
+	private scrollTo(line: number): void {
+		this.top = Math.max(0, Math.min(line, this.lines.length - this.height));
+	}
+}
