@@ -4,7 +4,7 @@ import { ModeController } from "./mode/controller.ts";
 import { registerCourier } from "./mode/courier.ts";
 import { registerToolHiding } from "./mode/hide-tools.ts";
 import { registerGate } from "./mode/hooks.ts";
-import { lazy } from "./mode/lazy.ts";
+import { lazy, load } from "./mode/lazy.ts";
 import { modeNotices } from "./mode/notices.ts";
 import { registerPermissionEvents } from "./mode/permission-events.ts";
 import { SettingsStore } from "./mode/settings/store.ts";
@@ -26,9 +26,10 @@ export default async function discussMode(pi: ExtensionAPI): Promise<void> {
 
 	const planning = registerPlanning(controller);
 	const proposals = registerProposals(controller);
-	const containment = lazy(async () => new (await import("./mode/containment.ts")).Containment(controller));
+	const containment = lazy(async () => new (await load(() => import("./mode/containment.ts"))).Containment(controller));
 	const gate = lazy(
-		async () => new (await import("./mode/gate.ts")).Gate(controller, await containment.get(), proposals.keep),
+		async () =>
+			new (await load(() => import("./mode/gate.ts"))).Gate(controller, await containment.get(), proposals.keep),
 	);
 	registerGate(controller, gate);
 	registerToolHiding(controller, gate);

@@ -10,7 +10,7 @@ import { oneLine } from "../ui/text.ts";
 import type { Containment } from "./containment.ts";
 import type { ModeController } from "./controller.ts";
 import { Judge } from "./judge.ts";
-import { lazy } from "./lazy.ts";
+import { lazy, load } from "./lazy.ts";
 import { refusalText } from "./refusal.ts";
 
 /** Keeps a refused call for the user, if it can, and returns a sentence for the model on what became of it. */
@@ -26,7 +26,9 @@ export class Gate {
 	private readonly controller: ModeController;
 	private readonly containment: Containment;
 	private readonly keep: Keeper;
-	private readonly asker = lazy(async () => new (await import("./ask.ts")).Asker(this.controller, this.judge));
+	private readonly asker = lazy(
+		async () => new (await load(() => import("./ask.ts"))).Asker(this.controller, this.judge),
+	);
 
 	constructor(controller: ModeController, containment: Containment, keep: Keeper) {
 		this.controller = controller;

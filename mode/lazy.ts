@@ -5,12 +5,12 @@ export interface Lazy<T> {
 }
 
 /** Loads on first use, so that a Pi in which the mode stays off pays for little. A failed load is tried again. */
-export function lazy<T>(load: () => Promise<T>): Lazy<T> {
+export function lazy<T>(create: () => Promise<T>): Lazy<T> {
 	let pending: Promise<T> | undefined;
 	let loaded: T | undefined;
 	return {
 		get() {
-			pending ??= load().then(
+			pending ??= create().then(
 				(value) => {
 					loaded = value;
 					return value;
@@ -26,4 +26,13 @@ export function lazy<T>(load: () => Promise<T>): Lazy<T> {
 			return loaded;
 		},
 	};
+}
+
+let imports: Promise<unknown> = Promise.resolve();
+
+/** Every `import()` goes through this. Pi's loader hands a second importer a module that is only half evaluated. */
+export function load<Module>(importer: () => Promise<Module>): Promise<Module> {
+	const module = imports.then(importer);
+	imports = module.catch(() => undefined);
+	return module;
 }

@@ -1,11 +1,11 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { PermissionDialogs } from "../ui/permission-system.ts";
 import type { ModeController } from "./controller.ts";
-import { lazy } from "./lazy.ts";
+import { lazy, load } from "./lazy.ts";
 
 /** Passes pi-permission-system's events on, in order. Until it opens a dialog, nothing more is loaded. */
 export function registerPermissionEvents({ pi, settings }: ModeController): void {
-	const dialogs = lazy(async () => new (await import("../ui/permission-system.ts")).PermissionDialogs());
+	const dialogs = lazy(async () => new (await load(() => import("../ui/permission-system.ts"))).PermissionDialogs());
 	let session: ExtensionContext | undefined;
 	let isUsed = false;
 	const forward = async (act: (target: PermissionDialogs) => void): Promise<void> => {

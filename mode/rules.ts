@@ -1,6 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Unproven } from "../policy/verdict.ts";
 import type { ModeController } from "./controller.ts";
+import { load } from "./lazy.ts";
 import { sameRule, toCommandRule, toWrittenRule } from "./settings/rule-text.ts";
 import type { ListedRule, WrittenRule } from "./settings/values.ts";
 
@@ -39,7 +40,7 @@ export async function allowInProject(
 	{ subject, rules }: Grant,
 	ctx: ExtensionContext,
 ): Promise<void> {
-	const { addToList } = await import("./settings/edit.ts");
+	const { addToList } = await load(() => import("./settings/edit.ts"));
 	await addToList(settings.userFile, ["projects", ctx.cwd, subject, "allow"], rules);
 	await settings.load(ctx);
 }
@@ -55,7 +56,7 @@ export async function removeRule(
 		else sessionRules.commands = sessionRules.commands.filter((other) => !sameRule(toWrittenRule(other), rule));
 		return;
 	}
-	const { removeFromList } = await import("./settings/edit.ts");
+	const { removeFromList } = await load(() => import("./settings/edit.ts"));
 	await removeFromList(
 		origin === "project file" ? settings.projectFile(ctx.cwd) : settings.userFile,
 		[...section, subject, effect],

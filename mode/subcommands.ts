@@ -3,7 +3,7 @@ import { ANY_TEXT, type Subcommands } from "./command.ts";
 import type { Containment } from "./containment.ts";
 import type { ModeController } from "./controller.ts";
 import type { Gate } from "./gate.ts";
-import type { Lazy } from "./lazy.ts";
+import { type Lazy, load } from "./lazy.ts";
 
 /** What can follow `/discuss`, apart from plans and proposals. */
 export function discussSubcommands(
@@ -17,7 +17,7 @@ export function discussSubcommands(
 		status: {
 			description: "Show the mode and the protection in force",
 			async run(_text, ctx) {
-				const { statusText } = await import("./inspect.ts");
+				const { statusText } = await load(() => import("./inspect.ts"));
 				await controller.settings.load(ctx);
 				notify(ctx, statusText(controller, await (await containment.get()).protection(ctx), ctx));
 			},
@@ -28,7 +28,7 @@ export function discussSubcommands(
 			async run(command, ctx) {
 				if (!command)
 					return notify(ctx, `Name the command, as in: ${controller.commandName("discuss")} check sort -o a.txt`);
-				const { checkText } = await import("./inspect.ts");
+				const { checkText } = await load(() => import("./inspect.ts"));
 				await controller.settings.load(ctx);
 				const verdict = (await gate.get()).judge.command(command, ctx);
 				notify(
@@ -41,11 +41,11 @@ export function discussSubcommands(
 			description: "Let an unproven command run outside the sandbox",
 			takes: ANY_TEXT,
 			run: async (text, ctx) =>
-				(await import("./rule-commands.ts")).allowCommand(controller, await gate.get(), text, ctx),
+				(await load(() => import("./rule-commands.ts"))).allowCommand(controller, await gate.get(), text, ctx),
 		},
 		rules: {
 			description: "List and remove rules",
-			run: async (_text, ctx) => (await import("./rule-commands.ts")).showRules(controller, ctx),
+			run: async (_text, ctx) => (await load(() => import("./rule-commands.ts"))).showRules(controller, ctx),
 		},
 	};
 }

@@ -10,11 +10,10 @@ export interface Step {
 	/** The index of the step that it is nested in. */
 	readonly parent: number | undefined;
 	readonly isTicked: boolean;
-	/** Its first line from the box on, as written. */
-	readonly source: string;
 }
 
-const BOX = /^(?:[*_]*(\d+(?:\.\d+)*)[.):][*_]*\s+)?[*_]*\[([ xX])\]\s+/;
+/** A number in front of the box must be bold: Markdown reads a bare one as a list of its own. */
+const BOX = /^(?:[*_]+(\d+(?:\.\d+)*)[.):][*_]*\s+)?[*_]*\[([ xX])\]\s+(?=\S)/;
 const NUMBER = /^(?:step\s+(\d+(?:\.\d+)*)\s*[.):—–-]?|(\d+(?:\.\d+)*)[.):]|(\d+(?:\.\d+)+))\s+/i;
 const ITEM_MARKER = /^\s*(?:[-*+]|(\d+)[.)])\s+/;
 
@@ -49,7 +48,10 @@ function readStep(item: Tokens.ListItem, parent: number | undefined, steps: read
 
 	const lead = item.tokens.find((token) => token.type !== "checkbox" && token.type !== "space");
 	const written = lead?.type === "text" || lead?.type === "paragraph" ? lead.text : source;
-	const words = inlineText(markdown.Lexer.lexInline(written)).replace(BOX, "").replace(/\s+/g, " ").trim();
+	const words = inlineText(markdown.Lexer.lexInline(written))
+		.replace(/^(?:[\d.]+[):]? )?\[[ xX]\] /, "")
+		.replace(/\s+/g, " ")
+		.trim();
 	const [label = "", ...numbers] = NUMBER.exec(words) ?? [];
 	const textNumber = box[1] ?? numbers.find(Boolean);
 	const own = textNumber ?? listNumber;
@@ -61,7 +63,6 @@ function readStep(item: Tokens.ListItem, parent: number | undefined, steps: read
 		numberedBy: textNumber ? "text" : listNumber ? "list" : "position",
 		parent,
 		isTicked: box[2] !== " ",
-		source,
 	};
 }
 
@@ -80,16 +81,13 @@ function inlineText(tokens: readonly Token[]): string {
 }
 
 /** The plan's text with the boxes of finished steps ticked. */
-export function withProgress(text: string, steps: readonly Step[], done: ReadonlySet<number>): string {
-	let result = "";
-	let from = 0;
-	for (const [index, { source }] of steps.entries()) {
-		const at = text.indexOf(source, from);
-		if (at < 0) continue;
-		result += text.slice(from, at) + (done.has(index) ? source.replace("[ ]", "[x]") : source);
-		from = at + source.length;
-	}
-	return result + text.slice(from);
+export function withProgress(text: string, done: ReadonlySet<number>): string {
+	// The parser gives no positions, so each box is tagged with its own, and the steps are read again.
+	const tagged = readChecklist(text.replace(/\[ \](?=[ \t]+\S)/g, (box, offset: number) => `${box} @${offset}@`));
+	const offsets = new Set(
+		tagged.flatMap((step, index) => (done.has(index) ? [Number(/^@(\d+)@/.exec(step.text)?.[1])] : [])),
+	);
+	return text.replace(/\[ \]/g, (box, offset: number) => (offsets.has(offset) ? "[x]" : box));
 }
 
 export function stepLabel({ number, text, parent }: Step): string {

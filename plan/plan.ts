@@ -33,8 +33,8 @@ export function isFinished(plan: Plan): boolean {
 	return plan.done.size === plan.steps.length;
 }
 
-export function currentText({ text, steps, done }: Plan): string {
-	return withProgress(text, steps, done);
+export function currentText({ text, done }: Plan): string {
+	return done.size === 0 ? text : withProgress(text, done);
 }
 
 /** The plan after one more entry of the branch. */

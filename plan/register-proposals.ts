@@ -1,12 +1,12 @@
 import type { Subcommand } from "../mode/command.ts";
 import type { ModeController } from "../mode/controller.ts";
 import type { Keeper } from "../mode/gate.ts";
-import { lazy } from "../mode/lazy.ts";
+import { lazy, load } from "../mode/lazy.ts";
 import { lastStored } from "../mode/log.ts";
 
 /** Hooks proposals into Pi. Their code is loaded with the first one. */
 export function registerProposals(controller: ModeController): { keep: Keeper; subcommand: Subcommand } {
-	const proposals = lazy(async () => new (await import("./proposals.ts")).Proposals(controller));
+	const proposals = lazy(async () => new (await load(() => import("./proposals.ts"))).Proposals(controller));
 	controller.pi.on("session_start", async (_event, ctx) => {
 		if (lastStored(ctx, "proposal")) (await proposals.get()).refresh(ctx);
 	});

@@ -2,7 +2,7 @@ import type { ExtensionCommandContext, ExtensionContext } from "@earendil-works/
 import type { Subcommand, Subcommands } from "../mode/command.ts";
 import type { ModeController } from "../mode/controller.ts";
 import type { Source } from "../mode/courier.ts";
-import { lazy } from "../mode/lazy.ts";
+import { lazy, load } from "../mode/lazy.ts";
 import { lastStored } from "../mode/log.ts";
 import { notify } from "../ui/notify.ts";
 import { messageOf } from "../ui/text.ts";
@@ -15,7 +15,7 @@ const PATH = /^(?:\S+|".*"|'.*'|.*\.md)$/;
 /** Hooks plan mode into Pi. The workflow is loaded once the mode is on, or the session has a plan. */
 export function registerPlanning(controller: ModeController): { subcommands: Subcommands; reminder: Source } {
 	const { pi } = controller;
-	const workflow = lazy(async () => new (await import("./workflow.ts")).PlanWorkflow(controller));
+	const workflow = lazy(async () => new (await load(() => import("./workflow.ts"))).PlanWorkflow(controller));
 	let menu: AbortController | undefined;
 
 	async function sync(ctx: ExtensionContext, isNeeded = false): Promise<void> {
@@ -48,7 +48,7 @@ export function registerPlanning(controller: ModeController): { subcommands: Sub
 		menu = new AbortController();
 		const { signal } = menu;
 		// Pi holds back prompts until this hook returns, so the menu runs on its own.
-		import("./menu.ts")
+		load(() => import("./menu.ts"))
 			.then(({ offerPlan }) => offerPlan(loaded, ctx, signal))
 			.catch((error: unknown) => signal.aborted || notify(ctx, messageOf(error), "error"));
 	});

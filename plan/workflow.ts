@@ -51,7 +51,7 @@ export class PlanWorkflow {
 	/** The entry goes into the log just before the message, so any branch that has the message has the plan. */
 	noticeDraft({ message }: MessageEndEvent, ctx: ExtensionContext): void {
 		if (message.role !== "assistant" || (message.stopReason !== "stop" && message.stopReason !== "toolUse")) return;
-		const text = textOf(message);
+		const text = plain(textOf(message));
 		const plan = this.current(ctx);
 		if (!hasOpenSteps(text) || (plan?.status === "draft" && plan.text === text)) return;
 		this.save({ status: "draft", text }, ctx);
@@ -109,7 +109,7 @@ export class PlanWorkflow {
 	/** Text without a checklist is offered again rather than lost. */
 	async edit(plan: Plan, ctx: ExtensionContext): Promise<void> {
 		if (!ctx.hasUI) return notify(ctx, "Editing the plan needs an interactive Pi.", "warning");
-		const before = plain(currentText(plan));
+		const before = currentText(plan);
 		let text = await ctx.ui.editor("Edit the plan", before);
 		while (text !== undefined && !hasOpenSteps(text))
 			text = await ctx.ui.editor("A plan needs at least one `- [ ]` step. Add one, or cancel", text);

@@ -8,6 +8,8 @@ export interface Layout {
 	readonly project: string;
 	/** Folders that start empty. */
 	readonly hidden: readonly string[];
+	/** `$TMPDIR`, which may lie inside a hidden folder. */
+	readonly temp: string;
 	/** Folders that can take a throw-away overlay. None lies inside another. */
 	readonly overlaid: readonly string[];
 	/** Folders inside hidden ones that must stay readable, as source and place. */
@@ -55,7 +57,7 @@ export function planLayout(cwd: string, programs: readonly string[]): Layout {
 	const restored = outermost([...wanted, ...installations].filter((folder) => isHidden(folder) && existsSync(folder)))
 		.filter((place) => !overlaid.some((folder) => isInside(place, folder)))
 		.map((place) => [real(place) ?? place, place] as const);
-	return { project, hidden, overlaid, restored };
+	return { project, hidden, temp: real(tmpdir()) ?? "/tmp", overlaid, restored };
 }
 
 /** A read-only mount does not stop a connection to a socket. These are the host's that a command could still reach. */

@@ -8,7 +8,7 @@ import { messageOf, oneLine } from "../ui/text.ts";
 import { isInside, pathFolders, planLayout, real } from "./layout.ts";
 import { Report } from "./report.ts";
 import type { Shell } from "./shell.ts";
-import { type Route, type Sandbox, wrapContained } from "./wrap.ts";
+import { PROGRAMS, type Route, type Sandbox, wrapContained } from "./wrap.ts";
 
 export type Probe =
 	| { readonly sandbox: Sandbox; readonly why?: undefined; readonly remedy?: undefined }
@@ -35,15 +35,9 @@ export async function probe(cwd: string, shell: Shell): Promise<Probe> {
 
 async function probeRoutes(cwd: string, shell: Shell): Promise<Probe> {
 	const layout = planLayout(cwd, [dirname(shell.path), join(getAgentDir(), "bin")]);
-	const find = (name: string): string => findProgram(name, layout.project) ?? `/nonexistent/${name}`;
-	const programs = {
-		bwrap: find("bwrap"),
-		sh: find("sh"),
-		find: find("find"),
-		unshare: find("unshare"),
-		mount: find("mount"),
-		mkdir: find("mkdir"),
-	};
+	// A route that needs a missing program fails its trial.
+	const paths = PROGRAMS.map((name) => [name, findProgram(name, layout.project) ?? `/nonexistent/${name}`]);
+	const programs: Sandbox["programs"] = Object.fromEntries(paths);
 	if (!existsSync(programs.bwrap)) return { why: "there is no `bwrap` on PATH outside the project", remedy: INSTALL };
 
 	const help = (await run(programs.bwrap, ["--help"], "/")).output;

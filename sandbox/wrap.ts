@@ -11,13 +11,15 @@ import type { Shell } from "./shell.ts";
  */
 export type Route = "overlay" | "unshare" | "blind-overlay" | "read-only";
 
+export const PROGRAMS = ["bwrap", "sh", "find", "unshare", "setpriv", "mount", "mkdir"] as const;
+
 export interface Sandbox {
 	readonly route: Route;
 	readonly cwd: string;
 	readonly layout: Layout;
 	readonly shell: Shell;
 	/** The absolute paths of the programs that run outside the sandbox. */
-	readonly programs: Readonly<Record<"bwrap" | "sh" | "find" | "unshare" | "mount" | "mkdir", string>>;
+	readonly programs: Readonly<Record<(typeof PROGRAMS)[number], string>>;
 	/** Whether bubblewrap has `--disable-userns`, which came with 0.8. */
 	readonly canDisableUserns: boolean;
 }
@@ -44,6 +46,7 @@ export function wrapContained(sandbox: Sandbox, command: string, listPath: strin
 		...(route === "unshare" ? ["--uid", String(process.getuid?.()), "--gid", String(process.getgid?.())] : []),
 		...["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--remount-ro", "/proc"],
 		...layout.hidden.flatMap((folder) => ["--tmpfs", folder]),
+		...["--dir", layout.temp],
 		...layout.restored.flatMap(([source, place]) => ["--ro-bind-try", source, place]),
 		...layout.overlaid.flatMap((folder, index) => overlay(route, folder, index)),
 		...reachableSockets(layout, route !== "read-only").flatMap((socket) => ["--ro-bind", "/dev/null", socket]),
@@ -109,18 +112,7 @@ function innerShell({ shell, cwd }: Sandbox, command: string): { argv: string[];
 function bubblewrapStage(sandbox: Sandbox): string[] {
 	const { programs, layout } = sandbox;
 	return [
-		// With a PID namespace, bubblewrap returns without waiting for the kernel to take the mounts down.
-		...[
-			programs.bwrap,
-			"--unshare-user",
-			"--unshare-pid",
-			"--die-with-parent",
-			"--dev-bind",
-			"/",
-			"/",
-			"--proc",
-			"/proc",
-		],
+		...[programs.bwrap, "--unshare-user", "--die-with-parent", "--dev-bind", "/", "/"],
 		...["--tmpfs", SCRATCH],
 		...layout.overlaid.flatMap((_folder, index) => [
 			"--dir",
@@ -146,7 +138,17 @@ function unshareStage(sandbox: Sandbox): string[] {
 			return `${quote([programs.mount, "-n", "-t", "overlay", "overlay", "-o", options, `${SCRATCH}/merged${index}`])} 7<${quote([folder])}`;
 		}),
 	];
-	return [programs.unshare, "-Urm", programs.sh, "-c", `${steps.join(" && ")} || exit 125\n${runAndList(sandbox)}`];
+	// `setpriv` does here what `--die-with-parent` does for bubblewrap.
+	return [
+		programs.unshare,
+		"-Urm",
+		programs.setpriv,
+		"--pdeathsig",
+		"KILL",
+		programs.sh,
+		"-c",
+		`${steps.join(" && ")} || exit 125\n${runAndList(sandbox)}`,
+	];
 }
 
 /** A script that runs its arguments, and then lists the project's part of the upper folder on descriptor 9. */

@@ -5,7 +5,7 @@ const UNPRINTABLE = /[^\P{Cc}\n]|[\u061c\u200b\u200e\u200f\u2028-\u202e\u2066-\u
 
 /** For prose from a model or a file: takes out everything that a terminal would act on. */
 export function plain(text: string): string {
-	return stripVTControlCharacters(text).replaceAll("\t", "  ").replace(UNPRINTABLE, "");
+	return stripVTControlCharacters(text).replaceAll("\t", "    ").replace(UNPRINTABLE, "");
 }
 
 /** For text that the user is asked to approve: shows each control character as a symbol, so that nothing is hidden. */

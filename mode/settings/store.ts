@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { CONFIG_DIR_NAME, type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
 import { notify } from "../../ui/notify.ts";
+import { load } from "../lazy.ts";
 import { DEFAULTS, type ListedRule, type Settings } from "./values.ts";
 
 const FILE_NAME = "discuss-mode.json";
@@ -37,7 +38,7 @@ export class SettingsStore {
 		const stamps = [stamp(this.userFile), project && stamp(project.file)];
 		const fingerprint = stamps.some(Boolean) ? [cwd, ...stamps].join("\n") : "";
 		if (fingerprint === this.fingerprint) return [];
-		const { settings, rules, problems } = (await import("./merge.ts")).readSettings(this.userFile, project);
+		const { settings, rules, problems } = (await load(() => import("./merge.ts"))).readSettings(this.userFile, project);
 		this.current = settings;
 		this.rules = rules;
 		this.fingerprint = fingerprint;
