@@ -1,0 +1,133 @@
+import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { onTestFinished, test } from "vitest";
+import { PI_CLI, ROOT } from "../../scripts/paths.ts";
+import { treeHash } from "../../scripts/tree-hash.ts";
+import { startModel } from "./model.ts";
+import { RpcPi } from "./rpc.ts";
+import { TuiPi } from "./tui.ts";
+
+export const HELPER = join(import.meta.dirname, "helper-extension.ts");
+/** Set TEST_PI to the `cli.js` of another Pi release to run the tests on that one. */
+const CLI = process.env.TEST_PI ?? PI_CLI;
+
+/** A `test` that skips with a message where the command fails, except in CI. */
+function needing(what, command) {
+	const works = spawnSync("sh", ["-c", command]).status === 0;
+	const run = (context, body, ...args) => {
+		if (!works && process.env.CI) throw new Error(`CI must have ${what}`);
+		context.skip(!works, `needs ${what}`);
+		return body(...args);
+	};
+	const define = (name, body) => test(name, (context) => run(context, body));
+	define.each = (rows) => (name, body) => test.for(rows)(name, (row, context) => run(context, body, ...[row].flat()));
+	return define;
+}
+
+export const tuiTest = needing("tmux", "tmux -V");
+export const sandboxTest = needing("a working bubblewrap", "bwrap --unshare-all --ro-bind / / --proc /proc true");
+
+export function writeFiles(folder, files) {
+	for (const [name, content] of Object.entries(files)) {
+		const path = join(folder, name);
+		const isRaw = typeof content === "string" || Buffer.isBuffer(content);
+		mkdirSync(dirname(path), { recursive: true });
+		writeFileSync(path, isRaw ? content : JSON.stringify(content), {
+			mode: String(content).startsWith("#!") ? 0o755 : 0o644,
+		});
+	}
+}
+
+/** A scratch home, agent folder and git project with a scripted model. All of it goes when the test ends. */
+export async function createWorld({
+	files = {},
+	settings,
+	piSettings = {},
+	agentFiles = {},
+	projectName = "project",
+	env = {},
+} = {}) {
+	const root = realpathSync(mkdtempSync(join(tmpdir(), "pi-test-")));
+	const [home, agent, temp, project] = ["home", "agent", "temp", projectName].map((name) => join(root, name));
+	for (const folder of [home, temp]) mkdirSync(folder);
+	const model = await startModel();
+	const running = [];
+	onTestFinished(async () => {
+		for (const pi of running) await pi.stop();
+		model.close();
+		rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+	});
+
+	writeFiles(project, { "a.txt": "one\ntwo\nthree\n", ...files });
+	writeFiles(agent, {
+		"models.json": model.config,
+		"settings.json": {
+			defaultProvider: "scripted",
+			defaultModel: "main",
+			quietStartup: true,
+			retry: { enabled: false },
+			...piSettings,
+		},
+		...(settings !== undefined && { "discuss-mode.json": settings }),
+		...agentFiles,
+	});
+
+	const world = {
+		root,
+		home,
+		agent,
+		temp,
+		project,
+		model,
+		settingsFile: join(agent, "discuss-mode.json"),
+		env: { PATH: process.env.PATH, HOME: home, LANG: "C.UTF-8", PI_CODING_AGENT_DIR: agent, PI_OFFLINE: "1", ...env },
+		extensions: [ROOT],
+		/** Lets a test run Pi through another program. */
+		launch: (argv) => argv,
+		argv: (args) => world.launch([process.execPath, CLI, ...world.extensions.flatMap((path) => ["-e", path]), ...args]),
+		git: (...args) =>
+			execFileSync("git", ["-c", "user.name=T", "-c", "user.email=t@example.com", ...args], {
+				cwd: world.project,
+				env: world.env,
+				encoding: "utf8",
+			}),
+		hash: () => treeHash(world.project),
+		read: (name) => readFileSync(join(world.project, name), "utf8"),
+		has: (name) => existsSync(join(world.project, name)),
+		spawn(args) {
+			const [program, ...rest] = world.argv(args);
+			return spawn(program, rest, { cwd: world.project, env: world.env });
+		},
+		async rpc(...args) {
+			const pi = new RpcPi(world.spawn(["--mode", "rpc", ...args]), model);
+			running.push(pi);
+			await pi.state();
+			return pi;
+		},
+		async tui(args = [], size = {}) {
+			const pi = new TuiPi(world, args, size);
+			running.push(pi);
+			await pi.sees("main");
+			return pi;
+		},
+		/** Runs Pi to its end. */
+		async run(args, input = "") {
+			const child = world.spawn(args);
+			running.push({ stop: () => child.kill() });
+			child.stdin.end(input);
+			const text = async (stream) => Buffer.concat(await stream.toArray()).toString();
+			const [stdout, stderr, status] = await Promise.all([
+				text(child.stdout),
+				text(child.stderr),
+				new Promise((resolve) => child.on("close", resolve)),
+			]);
+			return { stdout, stderr, status };
+		},
+	};
+	world.git("init", "-q", "-b", "trunk");
+	world.git("add", ".");
+	world.git("commit", "-qm", "First");
+	return world;
+}
