@@ -41,13 +41,21 @@ export class Call {
 
 	/** The values of every use of these options. */
 	values(...names: string[]): Arg[] {
-		return this.options.flatMap(({ name, value }) => (value && names.includes(name) ? [value] : []));
+		const values: Arg[] = [];
+		for (const { name, value } of this.options) if (value && names.includes(name)) values.push(value);
+		return values;
 	}
 
 	/** `why` completes a sentence about the call, or about the option: "can run another program". */
 	unknown(why: string, at?: Option | Span, prefix?: readonly string[]): void {
 		const { allowed, cx } = this.invocation;
 		if (!allowed) cx.findings.unknown(`${code(this.subject(at))} ${why}`, this.span(at), prefix);
+	}
+
+	/** For a program that takes keys from its standard input, which is empty unless the command feeds it. */
+	takesKeys(): void {
+		const { allowed, cx } = this.invocation;
+		if (!allowed) cx.findings.unknownIfFed(`${code(this.label)} obeys keys in its input`, this.span(undefined));
 	}
 
 	write(why: string, at?: Option | Span): void {

@@ -38,9 +38,19 @@ function judge(source: string, options: CommandOptions): Verdict {
 	const loops = new LoopMemory();
 	const dialect = options.dialect ?? "bash";
 	for (let pass = 1; ; pass++) {
-		const findings = new Findings();
+		const findings = new Findings(source);
 		const variables = new Variables(loops);
-		judgeSource({ options, findings, variables, dialect, source, inTemporaryFolder: false, judgeScript });
+		judgeSource({
+			options,
+			findings,
+			variables,
+			dialect,
+			source,
+			inTemporaryFolder: false,
+			inSubstitution: false,
+			hasOwnSeparators: false,
+			judgeScript,
+		});
 		if (loops.settled) return findings.verdict();
 		if (pass === MAX_PASSES) {
 			findings.unknown("the values that a loop assigns are too tangled to follow", { pos: 0, end: source.length });
@@ -52,5 +62,7 @@ function judge(source: string, options: CommandOptions): Verdict {
 
 function judgeScript(script: Arg, dialect: Dialect, parent: Context): void {
 	const variables = new Variables(parent.variables.loopMemory);
-	parent.findings.within(script, () => judgeSource({ ...parent, variables, dialect, source: script.text }));
+	const cx = { ...parent, variables, dialect, source: script.text, inSubstitution: false };
+	cx.findings.countExpanded(script.text.length, script);
+	cx.findings.within(script, () => judgeSource(cx));
 }

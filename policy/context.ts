@@ -31,6 +31,10 @@ export interface Context {
 	source: string;
 	/** Whether the last `cd` went to a temporary folder. Only a hint, like the `TEMPORARY` trait. */
 	inTemporaryFolder: boolean;
+	/** Whether the walk is inside `$(…)` or one of its kin. */
+	inSubstitution: boolean;
+	/** Whether IFS may hold other characters than blanks, as it may for the redirects of `IFS=: read`. */
+	hasOwnSeparators: boolean;
 	/** Judges the script that a shell is given as an argument. */
 	readonly judgeScript: (script: Arg, dialect: Dialect, parent: Context) => void;
 }

@@ -1,3 +1,5 @@
+import { mayLeadToProc, namesSocket } from "./paths.ts";
+import type { Value } from "./value.ts";
 import { type Objection, READ, type Span, type Verdict } from "./verdict.ts";
 
 interface Doubt {
@@ -6,17 +8,21 @@ interface Doubt {
 	readonly prefix: readonly string[] | undefined;
 }
 
-/** Thrown to stop at once: nothing found later could make the verdict worse. */
-export class Refusal extends Error {
+/** Thrown to stop at once: nothing found later could make the verdict worse. Not an `Error`, whose stack is costly. */
+export class Refusal {
 	readonly verdict: Objection<"refused">;
 
 	constructor(reason: string, span?: Span) {
-		super(reason);
 		this.verdict = { kind: "refused", reason, ...(span && { span: { pos: span.pos, end: span.end } }) };
 	}
 }
 
-const MAX_DEPTH = 64;
+export const MAX_DEPTH = 64;
+/** Variables and nested scripts multiply the text to judge, so their total is bounded too. */
+const MAX_EXPANDED_MIB = 1;
+/** Each wrapper hands on all the words after it. The longest command has room for two wrappers, and a usual one for 64. */
+const MAX_WRAPPED_WORDS = 2 ** 18;
+export const TOO_DEEP = `the command is nested more than ${MAX_DEPTH} deep`;
 const MAX_PREFIXES = 3;
 
 /** Collects what is found in the parts of one command. The worst part decides. */
@@ -24,15 +30,31 @@ export class Findings {
 	private readonly doubts: Doubt[] = [];
 	private change: Objection<"write"> | undefined;
 	private depth = 0;
-	/** Together these make a read one that `roams`. */
+	private expanded = 0;
+	private wrapped = 0;
+	private readonly command: string;
+	private socket: boolean | undefined;
+	/** Whether a program obeys its folder, and the words that can choose the folder: these make a read `roam`. */
 	obeysFolder = false;
-	mayNameProc = false;
+	readonly folderWords: (readonly Value[])[] = [];
+	/** Whether any part of the command gets input from a pipe or a redirect, and the doubt that then applies. */
+	feedsInput = false;
+	private ifFed: Doubt | undefined;
 	/** Set inside a script that was parsed from a string, whose own positions mean nothing in the command. */
 	private outer: Span | undefined;
+
+	constructor(command: string) {
+		this.command = command;
+	}
 
 	/** `prefix` is the allow rule that would lift this doubt, if there is a useful one. */
 	unknown(reason: string, at: Span, prefix?: readonly string[]): void {
 		this.doubts.push({ reason, span: this.locate(at), prefix });
+	}
+
+	/** A doubt that holds only if the command feeds input to anything, before or after: `exec <` outlasts its line. */
+	unknownIfFed(reason: string, at: Span): void {
+		this.ifFed ??= { reason, span: this.locate(at), prefix: undefined };
 	}
 
 	write(reason: string, at: Span): void {
@@ -47,8 +69,24 @@ export class Findings {
 		return this.outer !== undefined;
 	}
 
+	get mentionsSocket(): boolean {
+		this.socket ??= namesSocket(this.command);
+		return this.socket;
+	}
+
+	countExpanded(length: number, at: Span): void {
+		this.expanded += length;
+		if (this.expanded > MAX_EXPANDED_MIB * 2 ** 20)
+			this.refuse(`the command expands to more than ${MAX_EXPANDED_MIB} MiB`, at);
+	}
+
+	countWrapped(words: number, at: Span): void {
+		this.wrapped += words;
+		if (this.wrapped > MAX_WRAPPED_WORDS) this.refuse("the command is wrapped too deep for its length", at);
+	}
+
 	enter(at: Span): void {
-		if (++this.depth > MAX_DEPTH) this.refuse(`the command is nested more than ${MAX_DEPTH} deep`, at);
+		if (++this.depth > MAX_DEPTH) this.refuse(TOO_DEEP, at);
 	}
 
 	leave(): void {
@@ -72,18 +110,20 @@ export class Findings {
 
 	verdict(): Verdict {
 		if (this.change) return this.change;
-		const [first] = this.doubts;
-		if (!first) return this.obeysFolder && this.mayNameProc ? { kind: "read", roams: true } : READ;
+		if (this.ifFed && this.feedsInput) this.doubts.push(this.ifFed);
+		const first = this.doubts[0];
+		if (!first) {
+			const roams = this.obeysFolder && this.folderWords.some((words) => words.some(mayLeadToProc));
+			return roams ? { kind: "read", roams } : READ;
+		}
+		const { reason, span } = first;
 		const prefixes = this.prefixes();
-		return { kind: "unknown", reason: first.reason, span: first.span, ...(prefixes && { prefixes }) };
+		return prefixes ? { kind: "unknown", reason, span, prefixes } : { kind: "unknown", reason, span };
 	}
 
 	private prefixes(): (readonly string[])[] | undefined {
-		const distinct = new Map<string, readonly string[]>();
-		for (const { prefix } of this.doubts) {
-			if (!prefix) return undefined;
-			distinct.set(prefix.join(" "), prefix);
-		}
+		if (!this.doubts.every((doubt) => doubt.prefix)) return undefined;
+		const distinct = new Map(this.doubts.map(({ prefix = [] }) => [prefix.join(" "), prefix]));
 		return distinct.size > MAX_PREFIXES ? undefined : [...distinct.values()];
 	}
 

@@ -1,7 +1,6 @@
 import { Call, type Invocation } from "./call.ts";
 import type { Context } from "./context.ts";
 import { type OptionTable, optionTable, scanOptions } from "./options.ts";
-import { mayLeadToProc } from "./paths.ts";
 import { findRule, obeysFolder } from "./programs/index.ts";
 import { words as list, type Usage } from "./rule.ts";
 import { checkDenied, isAllowed, suggestPrefix } from "./user-rules.ts";
@@ -11,9 +10,24 @@ import { code } from "./verdict.ts";
 const SYSTEM_FOLDER = /^(?:\/usr(?:\/local)?|\/opt\/homebrew)?\/s?bin\/(?=[^/]+$)/;
 const FOLDER_CHANGERS = new Set(["cd", "pushd", "env", "find", "gfind", "fd", "fdfind"]);
 
+/** The keys of a usage that `levelOf` turns into something else, or that only the docs read. */
+type Compiled =
+	| "flags"
+	| "valued"
+	| "optional"
+	| "paired"
+	| "runs"
+	| "inherited"
+	| "about"
+	| "subcommandHelp"
+	| "interpreter"
+	| "note";
+/** The other keys, all of which must be present. */
+type Behaviour = { readonly [Key in Exclude<keyof Usage, Compiled>]: Usage[Key] };
+
 /** A usage with its lists turned into tables, which is done when it is first needed. */
 interface Level {
-	readonly usage: Usage;
+	readonly usage: Behaviour;
 	readonly options: OptionTable;
 	/** The options that its subcommands accept too. */
 	readonly inherited: OptionTable | undefined;
@@ -26,6 +40,26 @@ interface Level {
 
 const roots = new Map<Usage, Level>();
 
+/** Rules come in hundreds of shapes, and V8 reads a property several times faster from objects of one. */
+function inOneShape(usage: Usage): Behaviour {
+	return {
+		syntax: usage.syntax,
+		counts: usage.counts,
+		outputs: usage.outputs,
+		dashIsStdout: usage.dashIsStdout,
+		writes: usage.writes,
+		noDoubleDash: usage.noDoubleDash,
+		maxOperands: usage.maxOperands,
+		subcommands: usage.subcommands,
+		bare: usage.bare,
+		otherwise: usage.otherwise,
+		changes: usage.changes,
+		unproven: usage.unproven,
+		check: usage.check,
+		prints: usage.prints,
+	};
+}
+
 function levelOf(usage: Usage, parent?: Level): Level {
 	const known = parent?.children ?? roots;
 	let level = known.get(usage);
@@ -33,7 +67,7 @@ function levelOf(usage: Usage, parent?: Level): Level {
 		const options = optionTable(usage, parent?.inherited);
 		const entries = Object.entries(usage.subcommands ?? {});
 		level = {
-			usage,
+			usage: inOneShape(usage),
 			options,
 			inherited: usage.inherited ? options : parent?.inherited,
 			about: [...list(usage.about), ...(parent?.subcommandHelp ? ["--help"] : [])],
@@ -56,14 +90,15 @@ export function invoke(words: readonly Arg[], cx: Context, wrapped = false): Val
 		return ANYTHING;
 	}
 	const name = first.text[0] === "/" ? first.text.replace(SYSTEM_FOLDER, "") : first.text;
-	checkDenied(name, args, first, cx);
+	const rule = findRule(name);
+	const level = rule && levelOf(rule);
+	checkDenied(name, args, first, cx, !level?.usage.subcommands);
 	const invocation: Invocation = { cx, words, allowed: isAllowed(words, cx), run };
 	const offersPrefix = !wrapped && !cx.findings.nested;
-	const rule = findRule(name);
 	const obeys = !rule || obeysFolder(rule);
 	cx.findings.obeysFolder ||= obeys;
-	if (obeys || FOLDER_CHANGERS.has(name)) cx.findings.mayNameProc ||= args.some(mayLeadToProc);
-	if (rule) return judgeLevel(levelOf(rule), name, args, invocation, offersPrefix);
+	if (obeys || FOLDER_CHANGERS.has(name)) cx.findings.folderWords.push(args);
+	if (level) return judgeLevel(level, name, args, invocation, offersPrefix);
 
 	// `.venv/bin/python` is as much an interpreter as `python`.
 	const isKnownElsewhere = findRule(name.slice(name.lastIndexOf("/") + 1)) !== undefined;
@@ -74,6 +109,7 @@ export function invoke(words: readonly Arg[], cx: Context, wrapped = false): Val
 
 function run(words: readonly Arg[], cx: Context): void {
 	cx.findings.enter(words[0] as Arg);
+	cx.findings.countWrapped(words.length, words[0] as Arg);
 	cx.variables.openBranch();
 	invoke(words, cx, true);
 	cx.variables.closeBranch();
@@ -139,15 +175,17 @@ function judgeSubcommand(
 		}
 	}
 	judgeArguments(call, level);
-	const [word, ...rest] = call.operands;
+	const word = call.operands[0];
 	if (!word) call.unknown("is not known to only read without a subcommand");
 	else if (call.literal(word) !== undefined) {
 		const label = `${call.label} ${word.text}`;
-		checkDenied(label, rest, word, invocation.cx);
+		const rest = call.operands.slice(1);
+		const listed = level.subcommands.get(word.text);
+		const child = listed && levelOf(listed, level);
+		checkDenied(label, rest, word, invocation.cx, !child?.usage.subcommands);
 		// Many parsers go on reading options after a `--` that comes before the subcommand, and others do not.
 		if (call.doubleDash !== undefined) call.unknown("is not followed past `--`", word);
-		const child = level.subcommands.get(word.text);
-		if (child) return judgeLevel(levelOf(child, level), label, rest, invocation, offersPrefix);
+		if (child) return judgeLevel(child, label, rest, invocation, offersPrefix);
 		new Call(label, rest, invocation).unknown("is not a subcommand known to only read", undefined, prefix());
 	}
 	return ANYTHING;

@@ -15,6 +15,11 @@ export function isSink(path: string): boolean {
 	return SINKS.has(path);
 }
 
+/** Bash opens these paths as network connections. */
+export function namesSocket(text: string): boolean {
+	return /\/dev\/(?:tcp|udp)/.test(text);
+}
+
 /** /dev/fd and /dev/stdin are links into /proc. */
 export function mayLeadToProc(path: Value): boolean {
 	return !path.exact || /(?:proc|fd|stdin)(?:\/|$)/.test(path.text);

@@ -81,6 +81,8 @@ export function program(names: string, rule: Omit<Rule, "names">): Rule {
 	return { names: words(names), ...rule };
 }
 
+/** The usual `about`. */
+export const ABOUT = "--help --version";
 /** A subcommand that no argument can make harmful. */
 export const ANY_ARGUMENTS: Usage = { syntax: "any" };
 /** A subcommand that reads when it stands alone. */

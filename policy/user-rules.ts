@@ -12,9 +12,10 @@ export function isAllowed(words: readonly Arg[], cx: Context): boolean {
 
 /**
  * Called for the program and again for each subcommand, so that `git -C x log` meets a rule for `git log`. A word known
- * only at run time matches if it could.
+ * only at run time matches if it could. Where no rule looks for a further subcommand (`isLast`), options that stand
+ * between the denied words are passed over.
  */
-export function checkDenied(label: string, args: readonly Arg[], at: Span, cx: Context): void {
+export function checkDenied(label: string, args: readonly Arg[], at: Span, cx: Context, isLast: boolean): void {
 	const { deny } = cx.options;
 	if (!deny?.length) return;
 	const [program = "", ...path] = label.split(" ");
@@ -22,7 +23,7 @@ export function checkDenied(label: string, args: readonly Arg[], at: Span, cx: C
 		if ("exact" in rule || baseName(rule[0] ?? "") !== baseName(program)) continue;
 		const wanted = rule.slice(1);
 		const matchesPath = path.every((name, index) => index >= wanted.length || wanted[index] === name);
-		if (matchesPath && mayStartWith(args, wanted.slice(path.length))) {
+		if (matchesPath && mayStartWith(args, wanted.slice(path.length), isLast)) {
 			cx.findings.refuse(`the user's settings deny ${code(rule.join(" "))}`, at);
 		}
 	}
@@ -32,13 +33,20 @@ function baseName(path: string): string {
 	return path.slice(path.lastIndexOf("/") + 1);
 }
 
-function mayStartWith(args: readonly Arg[], wanted: readonly string[]): boolean {
-	for (const [index, text] of wanted.entries()) {
-		const arg = args[index];
-		if (arg?.many) return true;
-		if (!arg || !mayBe(arg, text)) return false;
+function mayStartWith(args: readonly Arg[], wanted: readonly string[], skipsOptions: boolean): boolean {
+	// How many of the wanted words each reading of the arguments has matched. Any option may take the next word.
+	let counts = new Set([0]);
+	let afterOption = false;
+	for (const arg of args) {
+		if (counts.size === 0 || counts.has(wanted.length)) break;
+		if (arg.many) return true;
+		const isOption = arg.text[0] === "-";
+		const next = new Set(skipsOptions && (isOption || afterOption) ? counts : []);
+		for (const count of counts) if (mayBe(arg, wanted[count] ?? "")) next.add(count + 1);
+		counts = next;
+		afterOption = isOption;
 	}
-	return true;
+	return counts.has(wanted.length);
 }
 
 /**

@@ -4,8 +4,8 @@ import type { Span } from "./verdict.ts";
 export const NO_DASH = 1;
 /** Is not empty. */
 export const FILLED = 2;
-/** Has no blank or glob character, so it stays as it is without quotes. */
-export const SOLID = 4;
+/** Has no blank. */
+export const NO_BLANK = 4;
 /** Without quotes it may split, but into no word that begins with `-`. */
 export const PLAIN_FIELDS = 8;
 /** Has only digits, blanks and minus signs, so arithmetic finds nothing in it to evaluate. */
@@ -16,6 +16,10 @@ export const TEMPORARY = 32;
 export const PIPE = 64;
 /** Has only digits, blanks and `,;$+-p`: as a sed script it can do nothing but print lines. */
 export const LINE_RANGES = 128;
+/** Has no glob character. */
+export const NO_GLOB = 256;
+/** Stays as it is without quotes. */
+export const SOLID = NO_BLANK | NO_GLOB;
 
 /** What is known of a string before the command runs. */
 export interface Value {
@@ -45,9 +49,9 @@ export const ANYTHING: Value = something(0);
 export const INTEGER: Value = something(NUMERIC | SOLID | FILLED);
 export const COUNT: Value = something(NUMERIC | SOLID | FILLED | NO_DASH | PLAIN_FIELDS);
 /** Unsigned numbers as a program prints them: perhaps padded, and nothing if it fails. */
-export const PRINTED_NUMBERS: Value = something(NUMERIC | NO_DASH | PLAIN_FIELDS);
+export const PRINTED_NUMBERS: Value = something(NUMERIC | NO_DASH | PLAIN_FIELDS | NO_GLOB);
 /** Printed words, such as commit hashes, of which none can be an option. */
-export const PRINTED_WORDS: Value = something(NO_DASH | PLAIN_FIELDS);
+export const PRINTED_WORDS: Value = something(NO_DASH | PLAIN_FIELDS | NO_GLOB);
 
 export function toArg(value: Value, at: Span, many = false): Arg {
 	return { text: value.text, exact: value.exact, traits: value.traits, pos: at.pos, end: at.end, many };
@@ -55,11 +59,16 @@ export function toArg(value: Value, at: Span, many = false): Arg {
 
 function traitsOf({ text, exact, traits }: Value): number {
 	const start = text === "" ? 0 : text[0] === "-" ? FILLED : FILLED | NO_DASH;
-	if (!exact) return traits | start | (traits & NUMERIC ? LINE_RANGES : 0);
+	if (!exact) {
+		const known = traits | start;
+		const isOnePlainField = (known & (SOLID | NO_DASH)) === (SOLID | NO_DASH);
+		return known | (traits & NUMERIC ? LINE_RANGES : 0) | (isOnePlainField ? PLAIN_FIELDS : 0);
+	}
+	if (text === "") return NO_DASH | SOLID | PLAIN_FIELDS | NUMERIC | LINE_RANGES;
 	return (
 		start |
-		(text === "" ? NO_DASH : 0) |
-		(/[\s*?[\\]/.test(text) ? 0 : SOLID) |
+		(/\s/.test(text) ? 0 : NO_BLANK) |
+		(/[*?[\\]/.test(text) ? 0 : NO_GLOB) |
 		(/(?:^|\s)[-*?[\\]/.test(text) ? 0 : PLAIN_FIELDS) |
 		(/[^\d\s-]/.test(text) ? 0 : NUMERIC) |
 		(/[^\d\s,;$+p-]/.test(text) ? 0 : LINE_RANGES)
@@ -93,6 +102,11 @@ export function concat(a: Value, b: Value): Value {
 		start | body | ((first | second) & FILLED) | (first & TEMPORARY),
 		a.exact ? a.text + b.text : a.text,
 	);
+}
+
+/** What is known of the value with any end cut off. */
+export function startOf(value: Value): Value {
+	return something(traitsOf(value) & (NO_DASH | SOLID | PLAIN_FIELDS | NUMERIC | LINE_RANGES));
 }
 
 /** What is known of a string that is either `a` or `b`. */

@@ -40,6 +40,7 @@ const EXCERPT_LENGTH = 60;
 
 /** Quotes a piece of a command inside a reason, on one short line. */
 export function code(text: string): string {
+	if (text.length <= EXCERPT_LENGTH && !/[^\S ]| {2}/.test(text)) return `\`${text}\``;
 	const head = text.slice(0, EXCERPT_LENGTH).replace(/\s+/g, " ");
 	return `\`${head}${text.length > EXCERPT_LENGTH ? "…" : ""}\``;
 }

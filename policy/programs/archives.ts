@@ -1,7 +1,7 @@
 import type { Call } from "../call.ts";
-import { program, type Rule, type Usage, words } from "../rule.ts";
+import { ABOUT, program, type Rule, type Usage, words } from "../rule.ts";
 import { type Arg, mayBeOption } from "../value.ts";
-import { ABOUT, changeFiles } from "./file-operands.ts";
+import { changeFiles } from "./file-operands.ts";
 
 const TAR_LETTERS = "tcxruOvzjJZapmkh";
 const TAR_BUNDLE = new RegExp(`^[${TAR_LETTERS}]*(?:f[${TAR_LETTERS}]*)?$`);

@@ -1,7 +1,7 @@
 import type { Call } from "../call.ts";
-import { ANY_ARGUMENTS, program, type Rule, type Usage } from "../rule.ts";
+import { ABOUT, ANY_ARGUMENTS, program, type Rule, type Usage } from "../rule.ts";
 import { type Arg, mayBeOption } from "../value.ts";
-import { ABOUT, changeFiles, checkValuesAreNotOptions, inputThenOutput } from "./file-operands.ts";
+import { changeFiles, checkValuesAreNotOptions, inputThenOutput } from "./file-operands.ts";
 
 const XXD_FLAG = /^-(?:[abCdEehipruv]|ps|rp|plain|bits|include|revert|-help|-version)$/;
 const XXD_VALUED = /^-(?:[cglnosR]|cols|groupsize|len|name|seek)$/;

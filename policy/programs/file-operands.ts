@@ -2,8 +2,6 @@ import type { Call } from "../call.ts";
 import type { Option } from "../options.ts";
 import { type Arg, exactly, mayBeOption, toArg } from "../value.ts";
 
-export const ABOUT = "--help --version";
-
 /** Judges a change to `paths`, or to the current folder if there are none. */
 export function changeFiles(call: Call, paths: readonly Arg[], why: string, at?: Option): void {
 	const targets = paths.length > 0 ? paths : [toArg(exactly("."), { pos: 0, end: 0 })];

@@ -1,9 +1,8 @@
 import type { Call } from "../call.ts";
 import { isSink } from "../paths.ts";
-import { program, type Rule } from "../rule.ts";
+import { ABOUT, program, type Rule } from "../rule.ts";
 import { type Arg, exactly, mayBeOption, NO_DASH, something, TEMPORARY, toArg, type Value } from "../value.ts";
 
-const ABOUT = "--help --version";
 const PATH = something(NO_DASH);
 const MODE = /^(?:[0-7]+|[ugoa]*[-+=][-+=,ugoarwxXst]*)$/;
 const DD_READING = /^(?:if|bs|ibs|obs|cbs|skip|iseek|count|status|conv|iflag)=/;

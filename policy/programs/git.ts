@@ -118,7 +118,11 @@ const SUBCOMMANDS: Readonly<Record<string, Usage>> = {
 	bundle: { subcommands: { "verify list-heads": { flags: "-q" }, "create unbundle": { changes: "writes objects" } } },
 	// -w and -i start a browser and `info`.
 	help: { flags: "-a -g -c -m --all --guides --config --man" },
-	add: previewing("-n --dry-run", "stages changes", { flags: "-A -u -v -f --all --update --verbose --force" }),
+	add: {
+		...previewing("-n --dry-run", "stages changes", { flags: "-A -u -v -f --all --update --verbose --force" }),
+		unproven: "locks the index even in a dry run",
+		note: "a change, or unproven as a dry run",
+	},
 	clean: previewing("-n --dry-run", "deletes files", {
 		flags: "-d -f -x -X -q --force --quiet",
 		valued: "-e --exclude",
@@ -242,6 +246,7 @@ export const GIT: readonly Rule[] = [
 				"git branch $x",
 				"git tag -n-1 v2",
 				"git config user.$x",
+				"git add -n .",
 				"git clean -n --no-dry-run -f",
 				"git ls-remote --upload-pack=./x .",
 				"git ls-remote 'ext::./x'",

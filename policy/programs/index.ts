@@ -39,7 +39,7 @@ const RULES = new Map(
 
 /** `python3.12` and `pip3.12` are judged as `python3` and `pip3`. */
 export function findRule(name: string): Rule | undefined {
-	return RULES.get(name) ?? RULES.get(name.replace(/^(python3|pip3)\.\d+$/, "$1"));
+	return RULES.get(name) ?? RULES.get(/^(?:python3|pip3)(?=\.\d+$)/.exec(name)?.[0] ?? "");
 }
 
 const OBEYING_FOLDER = new Set([GIT, FORGES, PACKAGES, LANGUAGES, CONTAINERS, DEVTOOLS].flat());

@@ -1,10 +1,10 @@
 import type { Call } from "../call.ts";
-import { program, type Rule } from "../rule.ts";
+import { ABOUT, program, type Rule } from "../rule.ts";
 import { CONNECTION, readAwk } from "../scripts/awk.ts";
 import { judgeEffects } from "../scripts/effect.ts";
 import { readSed } from "../scripts/sed.ts";
 import { is, LINE_RANGES } from "../value.ts";
-import { ABOUT, changeFiles } from "./file-operands.ts";
+import { changeFiles } from "./file-operands.ts";
 
 /** GNU sed accepts any start of a long option's name. */
 const IN_PLACE = ["-i", "-I", ..."in-place".split("").map((_, last) => `--${"in-place".slice(0, last + 1)}`)];

@@ -1,6 +1,5 @@
-import { ANY_ARGUMENTS, NO_ARGUMENTS, program, type Rule, type Usage } from "../rule.ts";
+import { ABOUT, ANY_ARGUMENTS, NO_ARGUMENTS, program, type Rule, type Usage } from "../rule.ts";
 
-const ABOUT = "-h --help --version";
 const CONTROLS: Usage = { changes: "changes the state of a service" };
 const SETS: Usage = { changes: "changes a system setting" };
 
@@ -10,7 +9,7 @@ export const SERVICES: readonly Rule[] = [
 		flags: `-a -l -q -r --all --full --quiet --recursive --user --system --global --failed --reverse --after --before
 			--plain --value --no-pager --no-legend --no-ask-password --show-types --with-dependencies`,
 		valued: "-n -o -p -P -t --lines --output --property --state --type --timestamp --legend",
-		about: ABOUT,
+		about: `-h ${ABOUT}`,
 		inherited: true,
 		bare: NO_ARGUMENTS,
 		subcommands: {
@@ -36,7 +35,7 @@ export const SERVICES: readonly Rule[] = [
 		optional: "-b -n --boot --lines --case-sensitive",
 		counts: true,
 		writes: "--vacuum-size --vacuum-time --vacuum-files --rotate --flush --sync --setup-keys --update-catalog",
-		about: ABOUT,
+		about: `-h ${ABOUT}`,
 		examples: {
 			read: ["journalctl -xeu web -n 50 --no-pager", "journalctl -b -1 --since '1 hour ago'"],
 			unknown: ["journalctl --cursor-file=a"],
@@ -45,7 +44,7 @@ export const SERVICES: readonly Rule[] = [
 	}),
 	program("timedatectl hostnamectl localectl loginctl resolvectl", {
 		flags: "-a --all --no-pager --no-legend --value",
-		about: ABOUT,
+		about: `-h ${ABOUT}`,
 		inherited: true,
 		bare: NO_ARGUMENTS,
 		subcommands: {

@@ -1,9 +1,7 @@
 import type { Call } from "../call.ts";
-import { ANY_ARGUMENTS, NO_ARGUMENTS, program, type Rule, type Usage } from "../rule.ts";
+import { ABOUT, ANY_ARGUMENTS, NO_ARGUMENTS, program, type Rule, type Usage } from "../rule.ts";
 import { mayBeOption, NUMERIC, PRINTED_NUMBERS, PRINTED_WORDS, something, type Value } from "../value.ts";
 import { SERVICES } from "./services.ts";
-
-const ABOUT = "--help --version";
 
 /** Any operand but a `+format` sets the clock, unless BSD's -j comes first. GNU date stops at -j with an error. */
 function checkDate(call: Call): void {
@@ -102,7 +100,10 @@ export const SYSTEM: readonly Rule[] = [
 		valued: "-d -F -n -p -s --delay --filter --max-iterations --pid --sort-key",
 		optional: "-u --user",
 		about: `-h -V ${ABOUT}`,
-		examples: { read: ["htop", "htop -t -u me"] },
+		// Its keys send signals and save settings.
+		check: (call) => call.takesKeys(),
+		note: "not in a command that has a pipe or redirects input",
+		examples: { read: ["htop", "htop -t -u me"], unknown: ["printf 'k\\n' | htop", "exec < a.txt; htop"] },
 	}),
 	program("getent", {
 		// -s loads a library by name.

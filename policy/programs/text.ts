@@ -1,7 +1,7 @@
 import type { Call } from "../call.ts";
-import { program, type Rule } from "../rule.ts";
+import { ABOUT, program, type Rule } from "../rule.ts";
 import { is, NO_DASH, NUMERIC, PLAIN_FIELDS, PRINTED_NUMBERS } from "../value.ts";
-import { ABOUT, changeFiles, inputThenOutput, outputOperand } from "./file-operands.ts";
+import { changeFiles, inputThenOutput, outputOperand } from "./file-operands.ts";
 import { SCRIPTED } from "./scripted.ts";
 
 const COUNTS_ONLY = /^(?:-[clmwL]+|--(?:bytes|chars|lines|words|max-line-length))$/;

@@ -1,13 +1,11 @@
 import type { Call } from "../call.ts";
 import type { Dialect } from "../context.ts";
-import { program, type Rule, words } from "../rule.ts";
+import { ABOUT, program, type Rule, words } from "../rule.ts";
 import { fillIn } from "../scripts/placeholders.ts";
 import { ANYTHING, type Arg, mayBe, toArg } from "../value.ts";
 import { runJoined } from "./joined.ts";
 import { RTK } from "./rtk.ts";
 import { printsPrograms } from "./search.ts";
-
-const ABOUT = "--help --version";
 
 /** A program whose operands are a command to run. */
 const WRAPPER = {
@@ -70,7 +68,7 @@ function checkXargs(call: Call): void {
 /** Not -a, -k or -i, which change how the script is read, and not -s, which reads one from standard input. */
 const SHELL_FLAGS = /^-[cnlefuvxCE]*(o?)$/;
 const SHELL_LONG_FLAGS = new Set(words("--login --noprofile --norc"));
-const SHELL_OPTIONS = new Set(words("errexit nounset pipefail xtrace"));
+const SHELL_SET_OPTIONS = new Set(words("errexit nounset pipefail xtrace"));
 
 function checkShell(call: Call, dialect: Dialect): void {
 	const { args } = call;
@@ -86,7 +84,7 @@ function checkShell(call: Call, dialect: Dialect): void {
 		if (/^-\w+$/.test(text)) letters += text;
 		const flags = SHELL_FLAGS.exec(text);
 		const name = flags?.[1] ? args[++index] : undefined;
-		if (!flags || (name && !(name.exact && SHELL_OPTIONS.has(name.text))))
+		if (!flags || (name && !(name.exact && SHELL_SET_OPTIONS.has(name.text))))
 			call.unknown("is not followed with this option", name ?? arg);
 	}
 	const script = args[index];
@@ -197,11 +195,16 @@ export const WRAPPERS: readonly Rule[] = [
 		valued: "-n -q --interval --equexit",
 		optional: "-d --differences",
 		about: ABOUT,
-		check: (call) => (call.option("-x", "--exec") ? call.run(call.operands) : runJoined(call, call.operands)),
-		note: "a reading command, as one string or in words that a shell leaves alone",
+		check(call) {
+			// The key `s` saves a screenshot too.
+			call.takesKeys();
+			if (call.option("-x", "--exec")) call.run(call.operands);
+			else runJoined(call, call.operands);
+		},
+		note: "a reading command, as one string or in words that a shell leaves alone; no pipe or redirected input",
 		examples: {
-			read: ["watch -n 1 ls -l", "watch -d 'ls | grep x'", "watch -x echo ';'"],
-			unknown: ["watch echo ';' rm a.txt", 'watch ls "$x"', "watch PATH=. ls"],
+			read: ["watch -n 1 ls -l", "watch -d 'ls; pwd'", "watch -x echo ';'"],
+			unknown: ["watch echo ';' rm a.txt", 'watch ls "$x"', "watch PATH=. ls", "echo s | watch ls"],
 			write: ["watch 'ls; rm a.txt'", "watch rm a.txt"],
 		},
 	}),

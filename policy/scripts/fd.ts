@@ -12,8 +12,7 @@ const OTHER_PLACEHOLDER = /\{(?:\/\/?|\/?\.)\}|\{\{|\}\}/;
 export function judgeFd(call: Call, usage: Usage, table: OptionTable): void {
 	const { args } = call;
 	const start = args.findIndex((arg) => arg.exact && RUNNER.test(arg.text));
-	// The scanner reads all of `args`, so it gets a view of the call that stops before the command.
-	scanOptions(start < 0 ? call : Object.create(call, { args: { value: args.slice(0, start) } }), usage, table);
+	scanOptions(call, usage, table, start < 0 ? args : args.slice(0, start));
 	if (start < 0) return;
 
 	const rest = args.slice(start + 1);

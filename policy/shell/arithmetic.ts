@@ -1,73 +1,108 @@
-import { type ArithmeticFor, forEachChild, type SyntaxNode } from "unbash";
-import { assign, judgeAssignment } from "../assignments.ts";
+import { type ArithmeticExpansionPart, type ArithmeticFor, forEachChild, type SyntaxNode } from "unbash";
+import { assign } from "../assignments.ts";
 import type { Context } from "../context.ts";
-import { INTEGER, is, NUMERIC } from "../value.ts";
+import { either, INTEGER, is, NUMERIC, type Value } from "../value.ts";
 import { code, type Span } from "../verdict.ts";
-import { needsBash } from "./dialect.ts";
-import { parameterValue, substitute } from "./expansions.ts";
+import { needsBash, needsPosix } from "./dialect.ts";
+import { expandParameter, parameterValue, substitute } from "./expansions.ts";
 
-/** Operators and blanks, a number, a length, or a variable. No two operands may touch, or they would form a name. */
-const TOKEN =
-	/[-+*/%<>=!&|^~?:(),\s]+|(?:\d+|\$\{#\w+(?:\[[@*]\])?\}|\$\{(\w+)\}|\$([A-Za-z_]\w*|[?#])|([A-Za-z_]\w*))(?![\w$])/y;
-const ASSIGNS = /\+\+|--|<<=|>>=|(?<![=!<>])=(?!=)/;
+/** Operators and blanks, a base, a number, or a variable. No two operands may touch, or they would form a name. */
+const TOKEN = /[-+*/%<>=!&|^~?:(), \t\n]+|\d+#(?=\$)|(?:\d\w*(?:#\w+)?|\$([A-Za-z_]\w*|[?#])|([A-Za-z_]\w*))(?![\w$])/y;
+/** Stands in for an expansion that yields a number. */
+const SOME_NUMBER = "$#";
+/** An expansion can complete an operator: with `x=-`, `-$x y` lowers y. */
+const MAY_ASSIGN = /\+\+|--|<<=|>>=|(?<![=!<>])=(?!=)|\$/;
 const SETS_VARIABLE = /^\s*([A-Za-z_]\w*)\s*=(?!=)/;
 
 /**
  * Bash evaluates the value of a variable in arithmetic as arithmetic again, and runs the substitutions in any subscript
- * that it meets there. So every operand must be known to be a number. `tree` is only searched for substitutions.
+ * that it meets there. So every operand must be known to be a number. `tree` is only searched for expansions.
  */
 export function judgeArithmetic(expression: string, at: Span, cx: Context, tree?: SyntaxNode): void {
-	cx.variables.noteFallibleExpansion();
-	const text = tree ? withoutSubstitutions(expression, tree, cx) : expression;
-	const target = SETS_VARIABLE.exec(text);
-	const rest = target ? text.slice(target[0].length) : text;
-	const names = operandNames(rest, cx);
-	if (!names)
-		cx.findings.unknown(`arithmetic evaluates ${code(expression.trim())}, which is not known to hold only numbers`, at);
-	else if (ASSIGNS.test(rest)) for (const name of names) assign(name, INTEGER, at, cx);
-	if (target?.[1]) assign(target[1], INTEGER, at, cx);
+	// An error skips the assignments, and in a redirect they may happen in another process.
+	cx.variables.openBranch();
+	evaluate(expression, at, cx, tree);
+	cx.variables.closeBranch();
+}
+
+export function expandArithmetic(node: ArithmeticExpansionPart, cx: Context): Value {
+	const isOldForm = node.text[1] === "[";
+	if (isOldForm) needsBash("$[", node, cx);
+	needsPosix("$((", node, cx);
+	cx.findings.enter(node);
+	judgeArithmetic(isOldForm ? node.text.slice(2, -1) : node.text.slice(3, -2), node, cx, node.expression);
+	cx.findings.leave();
+	return INTEGER;
 }
 
 export function judgeArithmeticFor(node: ArithmeticFor, cx: Context, judgeBody: () => void): void {
 	needsBash("for ((", node, cx);
 	const header = cx.source.slice(node.pos, node.body.pos);
-	const clauses = header.slice(header.indexOf("((") + 2, header.lastIndexOf("))")).split(";");
-	const [first = "", test = "", step = ""] = clauses;
-	if (clauses.length !== 3) cx.findings.unknown("the head of this loop is not followed", node);
+	const [, first, test = "", step = ""] =
+		/^for\s*\(\(([^;]*);([^;]*);([^;]*)\)\)[\s;]*(?:do\s*|\{\s*)?$/.exec(header) ?? [];
+	if (first === undefined) cx.findings.unknown("the head of this loop is not followed", node);
+	// The body runs only after the first clause has.
+	cx.variables.openBranch();
+	evaluate(first ?? "", node, cx, node.initialize);
 	cx.variables.inLoop(() => {
-		judgeArithmetic(first, node, cx, node.initialize);
-		const counter = SETS_VARIABLE.exec(first)?.[1];
-		if (counter && judgeAssignment(counter, INTEGER, node, cx)) cx.variables.setCounter(counter, INTEGER);
 		judgeArithmetic(test, node, cx, node.test);
 		judgeBody();
 		judgeArithmetic(step, node, cx, node.update);
 	});
+	cx.variables.closeBranch();
 }
 
-/** The bare names in the text, which it may assign to; or nothing, if some operand may not be a number. */
-function operandNames(text: string, cx: Context): string[] | undefined {
+function evaluate(expression: string, at: Span, cx: Context, tree: SyntaxNode | undefined): void {
+	cx.variables.noteFallible();
+	const text = tree && /[$`]/.test(expression) ? withoutExpansions(expression, tree, cx) : expression;
+	// Bash expands every `$x` before it evaluates any part, so only bare names can rely on an earlier part.
+	const parts = /[$(?]/.test(text) ? [text] : text.split(",");
+	if (!isBalanced(text) || !parts.every((part) => evaluatePart(part, at, cx)))
+		cx.findings.unknown(`arithmetic evaluates ${code(expression.trim())}, which is not known to hold only numbers`, at);
+}
+
+/** Makes the assignments in the text. False if some operand may not be a number. */
+function evaluatePart(text: string, at: Span, cx: Context): boolean {
+	const target = SETS_VARIABLE.exec(text);
+	const rest = target ? text.slice(target[0].length) : text;
 	const names: string[] = [];
-	for (let index = 0; index < text.length; index = TOKEN.lastIndex) {
+	for (let index = 0; index < rest.length; index = TOKEN.lastIndex) {
 		TOKEN.lastIndex = index;
-		const token = TOKEN.exec(text);
-		if (!token) return undefined;
-		const name = token[1] ?? token[2] ?? token[3];
-		if (name && !is(parameterValue(name, cx), NUMERIC)) return undefined;
-		if (token[3]) names.push(token[3]);
+		const token = TOKEN.exec(rest);
+		if (!token) return false;
+		const name = token[1] ?? token[2];
+		if (name && !is(parameterValue(name, at, cx), NUMERIC)) return false;
+		if (token[2]) names.push(token[2]);
 	}
-	return names;
+	if (MAY_ASSIGN.test(rest))
+		for (const name of names) assign(name, either(parameterValue(name, at, cx), INTEGER), at, cx);
+	if (target?.[1]) assign(target[1], INTEGER, at, cx);
+	return true;
 }
 
-/** Judges each command substitution, and puts a number in the place of those that print one. */
-function withoutSubstitutions(expression: string, tree: SyntaxNode, cx: Context): string {
+/** Bash takes `$((a) | (b))` for commands. */
+function isBalanced(text: string): boolean {
+	let depth = 0;
+	for (let index = 0; index < text.length && depth >= 0; index++) {
+		if (text[index] === "(") depth++;
+		else if (text[index] === ")") depth--;
+	}
+	return depth === 0;
+}
+
+/** Judges each expansion, and puts `SOME_NUMBER` in the place of those that yield one. */
+function withoutExpansions(expression: string, tree: SyntaxNode, cx: Context): string {
 	let done = "";
 	let from = 0;
+	let isFollowed = true;
 	const pending = [tree];
 	for (let node = pending.pop(); node; node = pending.pop()) {
-		if (node.type === "ArithmeticCommandExpansion" || node.type === "CommandExpansion") {
-			const index = is(substitute(node, cx), NUMERIC) ? expression.indexOf(node.text, from) : -1;
-			if (index < 0) continue;
-			done += `${expression.slice(from, index)}0`;
+		const value = expand(node, cx);
+		if (value && "text" in node) {
+			const index: number = isFollowed && is(value, NUMERIC) ? expression.indexOf(node.text, from) : -1;
+			isFollowed = index >= 0;
+			if (!isFollowed) continue;
+			done += expression.slice(from, index) + SOME_NUMBER;
 			from = index + node.text.length;
 		} else {
 			const children: SyntaxNode[] = [];
@@ -76,4 +111,10 @@ function withoutSubstitutions(expression: string, tree: SyntaxNode, cx: Context)
 		}
 	}
 	return done + expression.slice(from);
+}
+
+function expand(node: SyntaxNode, cx: Context): Value | undefined {
+	if (node.type === "ArithmeticCommandExpansion" || node.type === "CommandExpansion") return substitute(node, cx);
+	if (node.type === "ParameterExpansion") return expandParameter(node, cx);
+	return node.type === "ArithmeticExpansion" ? expandArithmetic(node, cx) : undefined;
 }

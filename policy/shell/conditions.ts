@@ -21,7 +21,7 @@ export function judgeCondition(node: TestExpression, cx: Context): void {
 		case "TestBinary": {
 			const sides = [expandText(node.left, cx), expandText(node.right, cx)];
 			if (!ARITHMETIC_OPERATORS.has(node.operator)) break;
-			cx.variables.noteFallibleExpansion();
+			cx.variables.noteFallible();
 			if (!sides.every((side) => is(side, NUMERIC))) {
 				cx.findings.unknown(`${code(node.operator)} evaluates text that is not known to be a number`, node);
 			}

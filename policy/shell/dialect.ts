@@ -10,3 +10,8 @@ export function needsBash(syntax: string, at: Span, cx: Context): void {
 export function needsPosix(syntax: string, at: Span, cx: Context): void {
 	if (cx.dialect === "other") cx.findings.unknown(`${code(syntax)} is proven only in bash and sh`, at);
 }
+
+/** Marks syntax inside a substitution that bash 3.2, which macOS ships, does not parse when it looks for the `)`. */
+export function endsEarly(syntax: string, at: Span, cx: Context): void {
+	cx.findings.unknown(`${syntax} can move the end of a substitution in older versions of bash`, at);
+}

@@ -7,8 +7,8 @@ import type {
 } from "unbash";
 import { assign } from "../assignments.ts";
 import type { Context } from "../context.ts";
-import { ANYTHING, COUNT, either, SOLID, something, TEMPORARY, type Value } from "../value.ts";
-import { code } from "../verdict.ts";
+import { ANYTHING, COUNT, EMPTY, either, SOLID, something, startOf, TEMPORARY, type Value } from "../value.ts";
+import { code, type Span } from "../verdict.ts";
 import { judgeArithmetic } from "./arithmetic.ts";
 import { needsBash, needsPosix } from "./dialect.ts";
 import { judgeTree } from "./syntax.ts";
@@ -20,15 +20,16 @@ const BUILT_IN = new Map<string, Value>([
 	["HOME", HOME],
 	["PWD", something(0, "/")],
 	["TMPDIR", something(TEMPORARY)],
-	...["?", "#", "$", "RANDOM", "PPID", "UID", "EUID", "LINENO", "SECONDS"].map((name) => [name, COUNT] as const),
+	...["?", "#", "$", "PPID"].map((name) => [name, COUNT] as const),
 ]);
+/** Dash leaves these empty. */
+const BASH_COUNTS = new Set(["RANDOM", "UID", "EUID", "LINENO", "SECONDS", "PIPESTATUS[@]"]);
 
-/** Quotes and escapes inside `${…}` follow rules that change with the surrounding quotes and the bash version. */
-const AMBIGUOUS_OPERAND = /\$['"]|'.*[$`}"].*'|^[^']*'[^']*$/s;
-const MAX_OPERAND_LENGTH = 512;
-
-export function parameterValue(name: string, cx: Context): Value {
-	return cx.variables.get(name) ?? BUILT_IN.get(name) ?? ANYTHING;
+/** `name[@]` gives what holds for each element of an array. */
+export function parameterValue(name: string, at: Span, cx: Context): Value {
+	const value = cx.variables.get(name);
+	if (value) cx.findings.countExpanded(value.text.length, at);
+	return value ?? BUILT_IN.get(name) ?? (cx.dialect === "bash" && BASH_COUNTS.has(name) ? COUNT : ANYTHING);
 }
 
 /** Judges the script inside `$(…)`, backticks or `<(…)`, and returns what is known of its output. */
@@ -38,35 +39,39 @@ export function substitute(
 ): Value {
 	const { script, text } = node;
 	needsPosix("a substitution", node, cx);
-	if (text[0] === "`" ? text.includes("\\") : text[1] !== "(")
+	// Whether `$((` opens arithmetic is a guess, which bash need not make the way the parser did.
+	if (text[0] === "`" ? text.includes("\\") : text[1] !== "(" || text[2] === "(")
 		cx.findings.unknown(`${code(text)} is not followed`, node);
+	if (text[0] === ">") cx.findings.feedsInput = true;
 	cx.findings.enter(node);
 	if (!script) cx.findings.refuse("the command has a substitution that cannot be parsed", node);
 	cx.variables.openBranch();
 	let output = ANYTHING;
-	const { source } = script;
-	if (source === undefined) output = judgeTree(script, cx);
-	else cx.findings.within(node, () => judgeTree(script, { ...cx, source }));
+	const inner = { ...cx, source: script.source ?? cx.source, inSubstitution: true };
+	if (script.source === undefined) output = judgeTree(script, inner);
+	else cx.findings.within(node, () => judgeTree(script, inner));
 	cx.variables.closeBranch();
 	cx.findings.leave();
-	return output;
+	// What runs in `>(…)` prints into this substitution too.
+	return output !== ANYTHING && text.includes(">(") ? ANYTHING : output;
 }
 
 /** Judges `${…}`. For `${name[@]}` the result holds for each element. */
 export function expandParameter(node: ParameterExpansionPart, cx: Context): Value {
-	const { parameter, prefix, index, operation } = node;
-	needsPosix(node.text, node, cx);
-	if (node.text === `\${${parameter}}` && /^(?:[A-Za-z_]\w*|\d+|[-@*#?$!])$/.test(parameter))
-		return parameterValue(parameter, cx);
+	const { parameter, prefix, index, operation, text } = node;
+	needsPosix(text, node, cx);
+	const isName = /^(?:[A-Za-z_]\w*|\d+|[-@*#?$!])$/.test(parameter);
+	if (isName && text === `\${${parameter}}`) return parameterValue(parameter, node, cx);
+	// Only `declare -A` makes an array whose keys are not numbers.
+	if (text === `\${!${parameter}[@]}` && cx.variables.get(parameter)) return COUNT;
 
 	cx.findings.enter(node);
-	cx.variables.noteFallibleExpansion();
-	if (prefix === "!" || !/^(?:\w+|[-@*#?$!])$/.test(parameter))
-		cx.findings.unknown(`bash evaluates ${code(node.text)} as a name`, node);
-	const isList = index?.text === "@" || index?.text === "*";
-	if (index && !isList) judgeArithmetic(index.text, node, cx, index);
-	const plain = isList ? cx.variables.getElements(parameter) : index ? ANYTHING : parameterValue(parameter, cx);
-	const value = operation ? applyOperation(node, plain, cx) : index?.text === "*" ? ANYTHING : plain;
+	cx.variables.noteFallible();
+	if (prefix === "!" || !isName) cx.findings.unknown(`bash evaluates ${code(text)} as a name`, node);
+	if (index && index.text !== "@" && index.text !== "*") judgeArithmetic(index.text, node, cx, index);
+	let value = parameterValue(index ? `${parameter}[@]` : parameter, node, cx);
+	if (index && index.text !== "@") value = index.text === "*" ? ANYTHING : either(value, EMPTY);
+	if (operation) value = applyOperation(node, value, cx);
 	cx.findings.leave();
 	return prefix === "#" ? COUNT : value;
 }
@@ -84,6 +89,7 @@ function applyOperation(node: ParameterExpansionPart, value: Value, cx: Context)
 		case "Remove":
 		case "CaseModification":
 			if (operation.operand) expandOperand(operation.operand, cx);
+			if (operation.operator[0] === "%") return startOf(value);
 			break;
 		case "Replace":
 			expandOperand(operation.pattern, cx);
@@ -100,9 +106,15 @@ function applyOperation(node: ParameterExpansionPart, value: Value, cx: Context)
 }
 
 function expandOperand(word: Word, cx: Context): Value {
-	const { text } = word;
-	if (text.length > MAX_OPERAND_LENGTH ? /['"]/.test(text) : AMBIGUOUS_OPERAND.test(text)) {
-		cx.findings.unknown(`the quotes in ${code(text)} are read differently by different shells`, word);
-	}
+	if (hasAmbiguousQuotes(word.text))
+		cx.findings.unknown(`the quotes in ${code(word.text)} are read differently by different shells`, word);
 	return expandText(word, cx);
+}
+
+/** Quotes inside `${…}` follow rules that change with the surrounding quotes and the bash version. */
+function hasAmbiguousQuotes(text: string): boolean {
+	if (/\$['"]/.test(text)) return true;
+	const first = text.indexOf("'");
+	const last = text.lastIndexOf("'");
+	return first >= 0 && (text.split("'").length % 2 === 0 || /[$`}"\\]/.test(text.slice(first, last)));
 }

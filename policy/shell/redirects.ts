@@ -1,13 +1,12 @@
 import type { HereDoc, Redirect, Redirection } from "unbash";
 import type { Context } from "../context.ts";
-import { judgeOutput } from "../paths.ts";
+import { judgeOutput, namesSocket } from "../paths.ts";
 import type { Arg } from "../value.ts";
 import { code } from "../verdict.ts";
-import { needsBash, needsPosix } from "./dialect.ts";
+import { endsEarly, needsBash, needsPosix } from "./dialect.ts";
 import { expandHeredoc, expandText, expandWord } from "./words.ts";
 
-const SOCKET_PATH = /\/dev\/(?:tcp|udp)/;
-const PLAIN_DELIMITER = /^(?:\\?[\w.-]+|'[^'\n]+'|"[\w .-]+")$/;
+const PLAIN_DELIMITER = /^(?:\\?[\w.-]+|'[ -&(-~]+'|"[\w .-]+")$/;
 
 /**
  * Besides refusing output files, this keeps one invariant: descriptors 1 and 2 only ever point at each other, a pipe
@@ -21,6 +20,7 @@ export function judgeRedirect(node: Redirection, cx: Context): void {
 		// Bash reads a number too large for a descriptor as an argument, and dash any number of two digits.
 		cx.findings.unknown("a descriptor of several digits may be read as an argument", node);
 	}
+	if (number === 0) cx.findings.feedsInput = true;
 	const isOutputStream = number === 1 || number === 2;
 	if (isOutputStream && operator[0] === "<" && operator !== "<&") reopens(node, cx);
 
@@ -46,7 +46,7 @@ function judgeTarget(node: Redirect, target: Arg, isOutputStream: boolean, cx: C
 	if (operator[0] === "&") needsBash(operator, node, cx);
 	if (operator === "<") {
 		// A path known only at run time can at most connect: the invariant above leaves no way to send anything.
-		if (SOCKET_PATH.test(target.text) || (!target.exact && SOCKET_PATH.test(cx.source))) {
+		if (namesSocket(target.text) || (!target.exact && cx.findings.mentionsSocket)) {
 			cx.findings.unknown("this redirect opens a network connection", node);
 		}
 	} else if (operator === "<&" || (operator === ">&" && (!target.exact || /^(?:\d+-?|-)$/.test(target.text)))) {
@@ -64,6 +64,7 @@ function judgeHeredoc(node: HereDoc, cx: Context): void {
 	if (!delimiter || !node.closing) cx.findings.refuse("a heredoc is not closed", node);
 	needsPosix("<<", node, cx);
 	if (!PLAIN_DELIMITER.test(delimiter.text)) cx.findings.unknown("where this heredoc ends is not certain", node);
+	if (cx.inSubstitution && /[()'"`]/.test(body.text)) endsEarly("a heredoc with quotes or parentheses", node, cx);
 	if (delimiter.quoted) return;
 	// Bash joins continued lines before it looks for the delimiter.
 	if (body.text.includes("\\\n")) cx.findings.unknown("a line continuation can move the end of a heredoc", node);

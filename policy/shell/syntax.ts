@@ -8,54 +8,93 @@ import {
 	type Pipeline,
 	type PipelineNode,
 	parse,
+	type Redirection,
 	type Statement,
 } from "unbash";
 import { assign, judgeAssignment, judgeExport } from "../assignments.ts";
 import type { Context } from "../context.ts";
+import { MAX_DEPTH, TOO_DEEP } from "../findings.ts";
 import { invoke } from "../invoke.ts";
 import { ANYTHING, type Arg, concat, EMPTY, either, exactly, toArg, type Value } from "../value.ts";
 import { code } from "../verdict.ts";
 import { judgeArithmetic, judgeArithmeticFor } from "./arithmetic.ts";
 import { judgeCondition } from "./conditions.ts";
-import { needsBash } from "./dialect.ts";
+import { endsEarly, needsBash } from "./dialect.ts";
+import { parameterValue } from "./expansions.ts";
 import { judgeRedirect, keepsOutput } from "./redirects.ts";
 import { expandText, expandWord } from "./words.ts";
 
-/** A NUL, a carriage return, or a line continuation that does not follow a blank, and so may split a token. */
-const ODD_TEXT = /[\0\r]|\\\n(?<=(?:[^ \t\n]|\\[ \t])\\\n)/;
+/**
+ * A NUL, a carriage return, the two characters that bash marks quoting with, or a line continuation that may split a
+ * token: one that neither follows a blank nor stands between an operator or a quote and a blank.
+ */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these characters are what it looks for.
+const ODD_TEXT = /[\0\r\x01\x7f]|\\\n(?<=(?:[^ \t\n]|\\[ \t])\\\n)(?!(?<=[|&;'"]\\\n)[ \t])/;
+
+const SHORT_TEXT = 1024;
 
 /** Parses and judges `cx.source`. */
 export function judgeSource(cx: Context): void {
-	const odd = ODD_TEXT.exec(cx.source);
+	const { source, findings, variables } = cx;
+	if (source.length > SHORT_TEXT) checkNesting(cx);
+	const odd = ODD_TEXT.exec(source);
 	if (odd) {
-		const at = { pos: odd.index, end: odd.index + odd[0].length };
-		if (cx.source.includes("\0")) cx.findings.refuse("the command contains a NUL character", at);
-		cx.findings.unknown(
-			`${odd[0] === "\r" ? "a carriage return" : "a line continuation inside a word"} can hide syntax`,
-			at,
-		);
+		const nul = source.indexOf("\0");
+		if (nul >= 0) findings.refuse("the command contains a NUL character", { pos: nul, end: nul + 1 });
+		const what = odd[0].length > 1 ? "a line continuation inside a word" : "a control character";
+		findings.unknown(`${odd[0] === "\r" ? "a carriage return" : what} can hide syntax`, {
+			pos: odd.index,
+			end: odd.index + odd[0].length,
+		});
 	}
-	judgeTree(parse(cx.source), cx);
+	for (const statement of statementsOf(parse(source), cx)) {
+		let before = statement.pos - 1;
+		while (source[before] === " " || source[before] === "\t") before--;
+		if (source[before] === "\n") variables.endLine(source[before - 1] !== "\\");
+		judgeStatement(statement, cx);
+	}
 }
 
-/** Judges a parsed script, and returns what is known of its output. */
-export function judgeTree(script: ParsedScript, cx: Context): Value {
-	const error = script.errors?.[0];
-	if (error) {
-		const pos = Math.max(0, Math.min(error.pos, cx.source.length - 1));
-		cx.findings.refuse(`the command is not valid bash (${error.message.slice(0, 80)})`, { pos, end: pos + 1 });
+/** The parser scans the rest of the text again for each open substitution, so a long run of them is refused unparsed. */
+function checkNesting({ source, findings }: Context): void {
+	let depth = 0;
+	for (const { 0: token, index } of source.matchAll(/[$<>]\(|\)/g)) {
+		depth = token === ")" ? Math.max(0, depth - 1) : depth + 1;
+		if (depth > MAX_DEPTH) findings.refuse(TOO_DEEP, { pos: index, end: index + token.length });
 	}
-	return judgeStatements(script.commands, cx);
+}
+
+/** Judges the script of a substitution, and returns what is known of its output. */
+export function judgeTree(script: ParsedScript, cx: Context): Value {
+	return judgeStatements(statementsOf(script, cx), cx);
+}
+
+function statementsOf(script: ParsedScript, cx: Context): readonly Statement[] {
+	const error = script.errors?.[0];
+	if (!error) return script.commands;
+	const pos = Math.max(0, Math.min(error.pos, cx.source.length - 1));
+	const isTooDeep = script.errors.some(({ message }) => /^maximum .*nesting/.test(message));
+	const reason = isTooDeep ? TOO_DEEP : `the command is not valid bash (${error.message.slice(0, 80)})`;
+	return cx.findings.refuse(reason, { pos, end: pos + 1 });
 }
 
 function judgeStatements(statements: readonly Statement[], cx: Context): Value {
 	let output = ANYTHING;
-	for (const statement of statements) {
-		if (statement.background) cx.variables.openBranch();
-		output = judgeNode(statement.command, cx);
-		if (statement.background) cx.variables.closeBranch();
-	}
+	for (const statement of statements) output = judgeStatement(statement, cx);
 	return statements.length === 1 ? output : ANYTHING;
+}
+
+function judgeStatement({ command, background }: Statement, cx: Context): Value {
+	return background ? judgeInSubshell(command, cx) : judgeNode(command, cx);
+}
+
+function judgeInSubshell(node: PipelineNode | AndOr, cx: Context): Value {
+	const { inTemporaryFolder } = cx;
+	cx.variables.openBranch();
+	const output = judgeNode(node, cx);
+	cx.variables.closeBranch();
+	cx.inTemporaryFolder = inTemporaryFolder;
+	return output;
 }
 
 function judgeBranch(list: CompoundList | undefined, cx: Context): void {
@@ -79,12 +118,10 @@ function judgeNode(node: PipelineNode | AndOr, cx: Context): Value {
 
 function judgePipeline(node: Pipeline, cx: Context): Value {
 	if (node.operators.includes("|&")) needsBash("|&", node, cx);
+	for (const prefix of node.prefixes) if (prefix.type === "Time") needsBash("time", prefix, cx);
+	if (node.commands.length > 1) cx.findings.feedsInput = true;
 	let output = ANYTHING;
-	for (const command of node.commands) {
-		cx.variables.openBranch();
-		output = judgeNode(command, cx);
-		cx.variables.closeBranch();
-	}
+	for (const command of node.commands) output = judgeInSubshell(command, cx);
 	return node.prefixes.length === 0 ? output : ANYTHING;
 }
 
@@ -107,7 +144,8 @@ function judgeCompound(node: Exclude<PipelineNode, Command | Pipeline>, cx: Cont
 			judgeStatements(node.body.commands, cx);
 			break;
 		case "Subshell":
-			judgeBranch(node.body, cx);
+			if (cx.source[node.pos + 1] === "(") cx.findings.unknown("bash may take `((` for arithmetic", node);
+			judgeBranch(node.body, { ...cx });
 			break;
 		case "Redirected":
 			for (const redirect of node.redirects) judgeRedirect(redirect, cx);
@@ -126,6 +164,7 @@ function judgeCompound(node: Exclude<PipelineNode, Command | Pipeline>, cx: Cont
 			judgeBranch(node.else, cx);
 			break;
 		case "Case":
+			if (cx.inSubstitution) endsEarly("`case`", node, cx);
 			expandText(node.word, cx);
 			for (const item of node.items) {
 				for (const pattern of item.pattern) expandText(pattern, cx);
@@ -169,57 +208,65 @@ function judgeFor(node: For, cx: Context): void {
 	const items: Value[] = node.wordlist?.map((word) => expandWord(word, cx)) ?? [];
 	const value = items.length > 0 ? items.reduce(either) : ANYTHING;
 	cx.variables.inLoop(() => {
-		if (judgeAssignment(node.name.text, value, node.name, cx)) cx.variables.setCounter(node.name.text, value);
+		assign(node.name.text, value, node.name, cx);
 		judgeStatements(node.body.commands, cx);
 	});
 }
 
+/** Bash expands the words first, then the assignments, and then the redirects, wherever they stand. */
 function judgeCommand(node: Command, cx: Context): Value {
 	const args: Arg[] = node.name ? [expandWord(node.name, cx)] : [];
-	let redirected = false;
-	let outputKept = true;
+	let hasExtras = node.prefix.length > 0;
 	for (const item of node.suffix) {
 		if (item.type === "Word") args.push(expandWord(item, cx));
-		else if (item.type === "Assignment") args.push(declaration(item, cx));
-		else {
-			redirected = true;
-			outputKept &&= keepsOutput(item);
-			judgeRedirect(item, cx);
-		}
+		else if (item.type === "Assignment") args.push(declaration(item, node, cx));
+		else hasExtras = true;
 	}
-	if (node.prefix.length > 0) {
-		outputKept = false;
-		judgePrefix(node, args[0], redirected, cx);
-	}
-	if (args.length === 0) return ANYTHING;
-	if (!redirected && node.prefix.length === 0) return invoke(args, cx);
-	// A builtin that assigns does not run if a redirect fails.
-	cx.variables.openBranch();
-	const output = invoke(args, cx);
-	cx.variables.closeBranch();
-	return outputKept ? output : ANYTHING;
+	if (hasExtras) return judgeWithExtras(node, args, cx);
+	cx.variables.noteFallible();
+	return args.length > 0 ? invoke(args, cx) : ANYTHING;
 }
 
-function judgePrefix(node: Command, name: Arg | undefined, redirected: boolean, cx: Context): void {
-	const assignments = node.prefix.filter((item) => item.type === "Assignment");
-	const mayNotHold = name !== undefined || redirected || assignments.length < node.prefix.length;
-	if (mayNotHold) cx.variables.openBranch();
-	for (const assignment of assignments) {
-		const value = assignedValue(assignment, cx);
-		if (name) {
-			// `IFS= read` holds for that one builtin alone.
-			const splitsInput = assignment.name === "IFS" && name.exact && name.text === "read";
-			if (!splitsInput) judgeExport(assignment.name, value, assignment, cx);
-		} else if (assignment.value.type === "Word") assign(assignment.name, value, assignment, cx);
-		else if (judgeAssignment(assignment.name, ANYTHING, assignment, cx)) cx.variables.setArray(assignment.name, value);
+/** Judges a simple command that has assignments or redirects. */
+function judgeWithExtras({ prefix, redirects }: Command, args: readonly Arg[], cx: Context): Value {
+	const name = args[0];
+	if (!name && redirects.length === 0) {
+		for (const item of prefix) if (item.type === "Assignment") judgeVariable(item, cx);
+		return ANYTHING;
 	}
-	if (mayNotHold) cx.variables.closeBranch();
-	for (const item of node.prefix) {
-		if (item.type === "Assignment") continue;
-		if (assignments.length > 0 && !name)
-			cx.findings.unknown("shells differ on whether a redirect or an assignment comes first", item);
-		judgeRedirect(item, cx);
+	// Nothing need be assigned if a redirect fails.
+	cx.variables.openBranch();
+	let inner = cx;
+	for (const item of prefix) {
+		if (item.type !== "Assignment") continue;
+		if (!name) judgeVariable(item, cx);
+		else if (item.name === "IFS" && name.exact && name.text === "read") {
+			// This holds for that one builtin alone, and for what is expanded on the way to it.
+			assignedValue(item, inner);
+			inner = { ...cx, hasOwnSeparators: true };
+		} else judgeExport(item.name, assignedValue(item, inner), item, cx);
 	}
+	const hasAssignments = prefix.some((item) => item.type === "Assignment");
+	for (const redirect of redirects) {
+		if (hasAssignments && (!name || cx.dialect !== "bash") && expands(redirect))
+			cx.findings.unknown("shells differ on whether a redirect or an assignment comes first", redirect);
+		judgeRedirect(redirect, inner);
+	}
+	cx.variables.noteFallible();
+	const output = name ? invoke(args, cx) : ANYTHING;
+	cx.variables.closeBranch();
+	// It prints nothing if a redirect fails.
+	return output !== ANYTHING && !hasAssignments && redirects.every(keepsOutput) ? either(output, EMPTY) : ANYTHING;
+}
+
+function expands(node: Redirection): boolean {
+	return /[$`(]/.test(node.type === "HereDoc" ? node.body.text : (node.target?.text ?? ""));
+}
+
+function judgeVariable(node: Assignment, cx: Context): void {
+	const value = assignedValue(node, cx);
+	if (node.value.type === "Word") assign(node.name, value, node, cx);
+	else if (judgeAssignment(node.name, ANYTHING, node, cx)) cx.variables.setArray(node.name, value);
 }
 
 /** The value of `name=value`, or what holds for each element of `name=(…)`. */
@@ -229,24 +276,28 @@ function assignedValue(node: Assignment, cx: Context): Value {
 		cx.findings.unknown("bash evaluates the subscript of an assignment", node);
 		expandText(node.index, cx);
 	}
-	let value: Value;
 	if (node.value.type === "Word") {
-		// Bash expands `~` after each colon of an assignment too.
-		value = expandText(node.value, cx);
-		if (node.value.text.includes(":~")) value = ANYTHING;
-	} else {
-		needsBash("an array", node, cx);
-		const elements: Value[] = node.value.elements.map((element) => {
-			if (element.text[0] === "[") cx.findings.unknown("bash evaluates the subscript of an assignment", element);
-			return expandWord(element, cx);
-		});
-		value = elements.length > 0 ? elements.reduce(either) : EMPTY;
+		const before = node.append ? parameterValue(node.name, node, cx) : EMPTY;
+		const value = expandText(node.value, cx);
+		// Bash expands `~` after each colon of an assignment too, and an expansion may assign to the variable itself.
+		return node.value.text.includes(":~") || (node.append && /\$[({[]/.test(node.value.text))
+			? ANYTHING
+			: concat(before, value);
 	}
-	return node.append ? ANYTHING : value;
+	needsBash("an array", node, cx);
+	const elements: Value[] = node.value.elements.map((element) => {
+		if (element.text[0] === "[") cx.findings.unknown("bash evaluates the subscript of an assignment", element);
+		return expandWord(element, cx);
+	});
+	if (node.append) elements.push(parameterValue(`${node.name}[@]`, node, cx));
+	return elements.length > 0 ? elements.reduce(either) : EMPTY;
 }
 
-/** An argument of `export` or its kin, which bash expands like an assignment. */
-function declaration(node: Assignment, cx: Context): Arg {
+/** An argument of `export` or its kin. Bash expands it like an assignment, if the builtin's name is written plainly. */
+function declaration(node: Assignment, command: Command, cx: Context): Arg {
 	const value = assignedValue(node, cx);
-	return toArg(concat(exactly(`${node.name}=`), node.value.type === "Word" ? value : ANYTHING), node);
+	const isWhole = cx.dialect === "bash" && /^\w+$/.test(command.name?.text ?? "");
+	const maySplit = !isWhole && /[$`*?[{]/.test(node.text);
+	const known = node.value.type === "Word" && !maySplit ? value : ANYTHING;
+	return toArg(concat(exactly(`${node.name}=`), known), node, maySplit);
 }

@@ -8,9 +8,9 @@ import {
 	either,
 	exactly,
 	FILLED,
-	INTEGER,
 	is,
 	NO_DASH,
+	NO_GLOB,
 	NUMERIC,
 	PIPE,
 	PLAIN_FIELDS,
@@ -21,22 +21,31 @@ import {
 	type Value,
 } from "../value.ts";
 import { code, type Span } from "../verdict.ts";
-import { judgeArithmetic } from "./arithmetic.ts";
+import { expandArithmetic } from "./arithmetic.ts";
+import { expandPlainBraces } from "./braces.ts";
 import { needsBash, needsPosix } from "./dialect.ts";
 import { expandParameter, HOME, parameterValue, substitute } from "./expansions.ts";
 
 /** A word without any of these means itself. */
-const SPECIAL = /[$`"'\\*?[{~(]/;
+const SPECIAL = /[$`"'\\*?[{~()<>;&| \t\n]/;
+/** Bash ends a word at these, so the parser has gone wrong if it leaves one unquoted in an argument. */
+const WORD_END = /[()<>;&| \t\n]/;
+/** A word in one pair of quotes, with nothing inside that any shell expands. */
+const PLAINLY_QUOTED = /^(?:'[^'\\]*'|"[^"$`\\]*")$/;
 /** An expansion in text that the parser called literal, once escaped characters are taken out. */
 const MISSED_EXPANSION = /`|\$[\w({[@*#?!$-]/;
 /** `{Z..a}` yields a backtick, and `{$,}{x@P}` an expansion, which bash then performs. */
 const UNSAFE_BRACES = /[$`]|\{(?:[A-Z]\.\.[a-z]|[a-z]\.\.[A-Z])/;
+const SOME_PATH = something(NO_DASH | FILLED);
 const PIPE_PATH = something(SOLID | PIPE, "/");
 
 /** Judges what runs while a command's argument is expanded, and returns what is known of the words it becomes. */
 export function expandWord(word: Word, cx: Context): Arg {
 	const { text, pos, end } = word;
 	if (!SPECIAL.test(text) || text === "[") return { text, exact: true, traits: 0, pos, end, many: false };
+	if (PLAINLY_QUOTED.test(text)) return { text: text.slice(1, -1), exact: true, traits: 0, pos, end, many: false };
+	const braced = cx.dialect === "bash" ? expandPlainBraces(text) : undefined;
+	if (braced) return severalWords(braced, word);
 	return new Expansion(word, true, cx).ofWord(word);
 }
 
@@ -50,6 +59,17 @@ export function expandHeredoc(body: Span & Pick<Word, "text" | "parts">, cx: Con
 	const expansion = new Expansion(body, false, cx);
 	if (body.parts) for (const part of body.parts) expansion.add(part, true);
 	else expansion.checkLiteral(body.text);
+}
+
+/** Only a lone, certain word counts as exact. */
+function severalWords(value: Value, at: Span): Arg {
+	return toArg(value.exact ? something(value.text === "" ? NO_DASH : 0, value.text) : value, at, true);
+}
+
+/** What holds for each word that the value is split and globbed into. */
+function fieldOf(value: Value): Value {
+	const kept = value.traits & (TEMPORARY | NUMERIC);
+	return something(kept | (is(value, PLAIN_FIELDS) ? NO_DASH : 0) | (is(value, NO_GLOB) ? SOLID : 0));
 }
 
 function unescaped(raw: string): string {
@@ -83,9 +103,7 @@ class Expansion {
 		if (this.beforeBrace && this.expandsBraces()) return toArg(this.braceResult(this.beforeBrace), word, true);
 		const value = this.ended ? either(this.ended, this.current) : this.current;
 		const mayVanish = this.splits && !this.hasQuotes && !is(value, FILLED);
-		// Only a lone, certain word counts as exact.
-		if (!this.many && !mayVanish) return toArg(value, word);
-		return toArg(value.exact ? something(value.text === "" ? NO_DASH : 0, value.text) : value, word, true);
+		return this.many || mayVanish ? severalWords(value, word) : toArg(value, word);
 	}
 
 	add(part: WordPart, quoted: boolean): void {
@@ -120,7 +138,7 @@ class Expansion {
 				break;
 			case "SimpleExpansion":
 				needsPosix(part.text, part, cx);
-				this.addResult(parameterValue(part.text.slice(1), cx), quoted, part.text === "$@");
+				this.addResult(parameterValue(part.text.slice(1), part, cx), quoted, part.text === "$@");
 				break;
 			case "ParameterExpansion":
 				this.addResult(expandParameter(part, cx), quoted, mentionsList(part.text));
@@ -128,14 +146,9 @@ class Expansion {
 			case "CommandExpansion":
 				this.addResult(substitute(part, cx), quoted, false);
 				break;
-			case "ArithmeticExpansion": {
-				const isOldForm = part.text[1] === "[";
-				if (isOldForm) needsBash("$[", part, cx);
-				needsPosix("$((", part, cx);
-				judgeArithmetic(isOldForm ? part.text.slice(2, -1) : part.text.slice(3, -2), part, cx, part.expression);
-				this.append(INTEGER);
+			case "ArithmeticExpansion":
+				this.addResult(expandArithmetic(part, cx), quoted, false);
 				break;
-			}
 			case "ProcessSubstitution":
 				needsBash(`${part.operator}(`, part, cx);
 				substitute(part, cx);
@@ -180,17 +193,26 @@ class Expansion {
 
 	private addUnquoted(raw: string, value: string): void {
 		const bare = unescaped(raw);
-		if (MISSED_EXPANSION.test(bare) || /[<>]\(/.test(bare)) this.notFollowed(raw);
+		if (MISSED_EXPANSION.test(bare) || (this.splits ? WORD_END : /[<>]\(/).test(bare)) this.notFollowed(raw);
 		const atStart = this.outline === "";
 		this.outline += bare;
-		if (atStart && raw[0] === "~") {
-			// A `~` that bash cannot resolve stays as typed, which does not begin with a dash either.
-			this.append(raw[1] === "/" ? HOME : something(NO_DASH | FILLED));
-			this.many ||= this.splits && /[*?[]/.test(bare);
-			if (this.splits && bare.includes("{")) this.beforeBrace ??= this.current;
-			this.append(ANYTHING);
+		if (atStart && raw[0] === "~") this.addTilde(raw, value, bare);
+		else this.addPattern(raw, value, bare);
+	}
+
+	private addTilde(raw: string, value: string, bare: string): void {
+		if (raw[1] === "/" && this.cx.dialect !== "other") {
+			this.append(HOME);
+			this.addPattern(raw.slice(1), value.slice(1), bare.slice(1));
 			return;
 		}
+		// `~1` is an entry of the folder stack, where `pushd -n` can put any text. Other forms give a path or stay as typed.
+		this.append(/^~[-+\d{]/.test(raw) || this.at.end - this.at.pos > raw.length ? ANYTHING : SOME_PATH);
+		this.many ||= this.splits && /[*?[]/.test(bare);
+		if (this.splits && bare.includes("{")) this.beforeBrace ??= this.current;
+	}
+
+	private addPattern(raw: string, value: string, bare: string): void {
 		// Bash expands `~` in an argument that looks like an assignment.
 		const stop = this.splits ? bare.search(/[*?[]|(?<=[=:])~/) : -1;
 		const known = (end: number): Value =>
@@ -207,11 +229,11 @@ class Expansion {
 	/** Adds the result of an expansion. Without quotes bash splits it and globs the pieces. */
 	private addResult(value: Value, quoted: boolean, isList: boolean): void {
 		if (!this.splits) this.append(isList ? ANYTHING : value);
+		else if (!quoted && this.cx.hasOwnSeparators && value !== ANYTHING) this.addResult(ANYTHING, false, isList);
 		else if (!isList && (quoted || is(value, SOLID))) this.append(value);
 		else {
 			const isWhole = quoted || is(value, SOLID);
-			const kept = value.traits & (TEMPORARY | NUMERIC);
-			const field = isWhole ? value : something(kept | (is(value, PLAIN_FIELDS) ? NO_DASH : 0));
+			const field = isWhole ? value : fieldOf(value);
 			const first = concat(this.current, field);
 			this.ended = either(this.ended ?? first, first);
 			// With no elements or fields, the text on both sides joins up; with a trailing blank, the rest stands alone.
