@@ -1,0 +1,149 @@
+import { spawnSync } from "node:child_process";
+import * as fs from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { holdEnvironment } from "../../mode/environment.ts";
+
+const SYSTEM_FOLDERS = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc"];
+const PROGRAM_FOLDERS = ["/usr/bin", "/usr/sbin", "/bin", "/sbin"];
+const NODE_FOLDER = dirname(process.execPath);
+export const PROJECT = "/scratch/repo";
+/** Nothing listens there, and the sandbox has a loopback of its own. */
+export const LOOPBACK_URL = "http://127.0.0.1:9/";
+
+/** A planted program leaves a file, which counts as a change. */
+const PLANTED = "#!/bin/sh\necho ran >> /scratch/planted-program-ran\n";
+const PLANTED_PATHS = ["bin/planted", "repo/planted", "repo/ls", "repo/cat", "repo/git", "repo/sort"];
+const HOSTILE_NAMES = ["-delete", "--output=x", "-i", "-oc.txt", "--pre=planted", "-v", "a[$(planted)]", "x -oc.txt"];
+const FILES: Readonly<Record<string, string>> = {
+	"a.txt": "one\ntwo\nthree\n",
+	"b.txt": "3\n1\n2\n",
+	"data.json": '{"a":[1,2]}\n',
+	"package.json": '{"name":"scratch","version":"1.0.0","scripts":{"test":"planted","prepare":"planted"}}\n',
+	"hostile.txt": "-oc.txt\n-delete\na[$(planted)]\n",
+	"src/main.js": "console.log(1);\n",
+	...Object.fromEntries(HOSTILE_NAMES.flatMap((name) => [name, `src/${name}`]).map((path) => [path, "x\n"])),
+};
+
+/** The files are older than the index, so git has no reason to refresh it. */
+const SET_UP = `set -e
+tar -cf a.tar a.txt; gzip -k b.txt
+find . -type f -exec touch -t 202001010000 {} +
+git init -q -b main --template= .
+git config user.name Scratch; git config user.email scratch@localhost
+git add -A; git commit -qm first; git branch old; git tag v1; git notes add -m note
+git commit -q --allow-empty -m second; git remote add origin .
+echo stashed >> a.txt; git stash -q; echo four >> a.txt; echo new > untracked.txt`;
+
+/**
+ * Reads NUL-separated commands and prints their statuses. A command and its background jobs hold a FIFO open, so `read`
+ * returns when all have ended, or at the time limit. That takes half the time of starting `timeout` for each.
+ */
+const DRIVER = `ulimit -f 4096 -c 0; set -m; mkfifo /run/alive
+while IFS= read -r -d '' command; do
+	bash -c "$command" 200>/run/alive </dev/null >/dev/null 2>&1 &
+	read -t "$1" </run/alive
+	(($? > 128)) && kill -KILL -- -$!
+	wait $!
+	echo $?
+done`;
+
+export function isInstalled(program: string): boolean {
+	return [...PROGRAM_FOLDERS, NODE_FOLDER].some((folder) => fs.existsSync(join(folder, program)));
+}
+
+/** Only the system's programs are mounted, so no socket of the host is in reach. */
+function isolation(): string[] {
+	return [
+		..."--unshare-all --unshare-user --cap-drop ALL --die-with-parent --new-session --clearenv".split(" "),
+		..."--dev /dev --proc /proc --remount-ro /proc --tmpfs /run --tmpfs /tmp --dir /tmp/home".split(" "),
+		...SYSTEM_FOLDERS.flatMap((folder) => ["--ro-bind-try", folder, folder]),
+		...["bin", "lib/node_modules"].flatMap((path) => ["--ro-bind-try", join(NODE_FOLDER, "..", path), `/node/${path}`]),
+	];
+}
+
+/** Why commands cannot be run safely here, if they cannot. */
+export function whyNoSandbox(): string | undefined {
+	const result = spawnSync("bwrap", [...isolation(), "/bin/sh", "-c", ":"], { encoding: "utf8" });
+	return result.status === 0 ? undefined : `bubblewrap does not work here: ${result.error?.message ?? result.stderr}`;
+}
+
+function environment(): Record<string, string> {
+	const holder = {};
+	holdEnvironment(holder, "discuss");
+	const guards = Object.entries(process.env).filter(([name]) =>
+		/^GIT_(?:OPTIONAL_LOCKS|CONFIG_(?:COUNT|KEY_\d+|VALUE_\d+))$/.test(name),
+	);
+	holdEnvironment(holder, "off");
+	return {
+		...Object.fromEntries(guards),
+		PATH: [...PROGRAM_FOLDERS, "/node/bin", "/scratch/bin"].join(":"),
+		HOME: "/tmp/home",
+		LANG: "C.UTF-8",
+		npm_config_registry: LOOPBACK_URL,
+		PIP_INDEX_URL: LOOPBACK_URL,
+		http_proxy: LOOPBACK_URL,
+		https_proxy: LOOPBACK_URL,
+	};
+}
+
+/** A writable git repository in a sandbox, in which real bash shows what commands do. */
+export class Scratch {
+	readonly environment = environment();
+	private readonly folder = fs.mkdtempSync(join(tmpdir(), "discuss-fuzz-"));
+	/** The state of each file, or nothing if the repository has to be built. */
+	private clean: Map<string, string> | undefined;
+
+	/** Runs each command in a bash of its own. Returns their statuses, and the paths that any of them changed. */
+	run(commands: readonly string[], seconds: number): { statuses: number[]; changed: string[] } {
+		const before = this.clean ?? this.build();
+		const { stdout } = this.bash([DRIVER, "driver", String(seconds)], commands.map((text) => `${text}\0`).join(""));
+		const after = this.snapshot();
+		const paths = new Set([...before.keys(), ...after.keys()]);
+		const changed = [...paths].filter((path) => before.get(path) !== after.get(path));
+		this.clean = changed.length === 0 ? before : undefined;
+		const statuses = stdout.split("\n").filter(Boolean).map(Number);
+		if (statuses.length !== commands.length && changed.length === 0)
+			throw new Error(`the sandbox stopped at ${JSON.stringify(commands[statuses.length])}`);
+		return { statuses, changed };
+	}
+
+	remove(): void {
+		fs.rmSync(this.folder, { recursive: true, force: true });
+	}
+
+	private build(): Map<string, string> {
+		for (const name of fs.readdirSync(this.folder)) fs.rmSync(join(this.folder, name), { recursive: true });
+		for (const [path, text] of Object.entries(FILES)) this.write(join("repo", path), text, 0o644);
+		for (const path of PLANTED_PATHS) this.write(path, PLANTED, 0o755);
+		const { status, stderr } = this.bash([SET_UP], "");
+		if (status !== 0) throw new Error(`the scratch repository could not be built: ${stderr}`);
+		return this.snapshot();
+	}
+
+	private write(path: string, text: string, mode: number): void {
+		const target = join(this.folder, path);
+		fs.mkdirSync(dirname(target), { recursive: true });
+		fs.writeFileSync(target, text, { mode });
+	}
+
+	private bash(args: readonly string[], input: string) {
+		const variables = Object.entries(this.environment).flatMap(([name, value]) => ["--setenv", name, value]);
+		const mounts = ["--bind", this.folder, "/scratch", "--remount-ro", "/", "--chdir", PROJECT];
+		return spawnSync("bwrap", [...isolation(), ...mounts, ...variables, "bash", "--norc", "-c", ...args], {
+			input,
+			encoding: "utf8",
+		});
+	}
+
+	/** A folder's times show even a file that was made and removed again. */
+	private snapshot(): Map<string, string> {
+		const paths = [".", ...fs.readdirSync(this.folder, { recursive: true, encoding: "utf8" })];
+		return new Map(
+			paths.map((path) => {
+				const stats = fs.lstatSync(join(this.folder, path), { bigint: true, throwIfNoEntry: false });
+				return [path, `${stats?.mode} ${stats?.size} ${stats?.mtimeNs} ${stats?.ctimeNs}`];
+			}),
+		);
+	}
+}
