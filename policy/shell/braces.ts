@@ -22,3 +22,19 @@ function pattern(text: string): Value {
 	const star = text.indexOf("*");
 	return star < 0 ? exactly(text) : concat(exactly(text.slice(0, star)), ANYTHING);
 }
+
+/** Whether some `{` in the text, other than that of a parameter, may open a brace expansion. */
+export function mayHaveBraces(text: string): boolean {
+	const open = text.search(/(?<![^$\\]\$)\{/);
+	return open >= 0 && /,|\.\./.test(text.slice(open));
+}
+
+/**
+ * Brace expansion comes first, and pairs quotes without regard to nesting. So in `"${x:-"{$,}(ls)"}"` it sees the inner
+ * braces bare, and builds a substitution from them. Bash 3.2 does the same inside `"$(…)"`.
+ */
+export function mayExposeBraces(word: string): boolean {
+	// With `$(…)` alone only that version errs, so its pairing can be retraced.
+	if (/\$[{[]|`/.test(word)) return mayHaveBraces(word);
+	return mayHaveBraces(word.replace(/\\.|'[^']*'|"[^"\\]*(?:\\.[^"\\]*)*"/gs, "__"));
+}

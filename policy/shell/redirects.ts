@@ -52,8 +52,7 @@ function judgeTarget(node: Redirect, target: Arg, isOutputStream: boolean, cx: C
 	} else if (operator === "<&" || (operator === ">&" && (!target.exact || /^(?:\d+-?|-)$/.test(target.text)))) {
 		const source = target.exact ? target.text : undefined;
 		if (source === undefined) cx.findings.unknown("the target of this redirect is known only at run time", node);
-		else if (source === "1-" || source === "2-" || (isOutputStream && source !== "1" && source !== "2"))
-			reopens(node, cx);
+		else if (/^0*[12]-$/.test(source) || (isOutputStream && source !== "1" && source !== "2")) reopens(node, cx);
 	} else {
 		judgeOutput(`${operator} ${node.target?.text}`, target, cx, node);
 	}

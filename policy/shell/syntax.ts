@@ -18,6 +18,7 @@ import { invoke } from "../invoke.ts";
 import { ANYTHING, type Arg, concat, EMPTY, either, exactly, toArg, type Value } from "../value.ts";
 import { code } from "../verdict.ts";
 import { judgeArithmetic, judgeArithmeticFor } from "./arithmetic.ts";
+import { mayHaveBraces } from "./braces.ts";
 import { judgeCondition } from "./conditions.ts";
 import { endsEarly, needsBash } from "./dialect.ts";
 import { parameterValue } from "./expansions.ts";
@@ -296,6 +297,7 @@ function assignedValue(node: Assignment, cx: Context): Value {
 /** An argument of `export` or its kin. Bash expands it like an assignment, if the builtin's name is written plainly. */
 function declaration(node: Assignment, command: Command, cx: Context): Arg {
 	const value = assignedValue(node, cx);
+	if (mayHaveBraces(node.text)) cx.findings.unknown("bash expands the braces in this assignment", node);
 	const isWhole = cx.dialect === "bash" && /^\w+$/.test(command.name?.text ?? "");
 	const maySplit = !isWhole && /[$`*?[{]/.test(node.text);
 	const known = node.value.type === "Word" && !maySplit ? value : ANYTHING;

@@ -22,7 +22,7 @@ import {
 } from "../value.ts";
 import { code, type Span } from "../verdict.ts";
 import { expandArithmetic } from "./arithmetic.ts";
-import { expandPlainBraces } from "./braces.ts";
+import { expandPlainBraces, mayExposeBraces } from "./braces.ts";
 import { needsBash, needsPosix } from "./dialect.ts";
 import { expandParameter, HOME, parameterValue, substitute } from "./expansions.ts";
 
@@ -86,6 +86,7 @@ class Expansion {
 	private ended: Value | undefined;
 	private many = false;
 	private hasQuotes = false;
+	private hasNestedQuotes = false;
 	/** The unquoted literal text, with `_` for everything else, and what was known before its first `{`. */
 	private outline = "";
 	private beforeBrace: Value | undefined;
@@ -100,6 +101,7 @@ class Expansion {
 		const { parts } = word;
 		if (parts) for (const part of parts) this.add(part, false);
 		else this.addUnquoted(word.text, word.value);
+		if (this.splits && this.hasNestedQuotes && mayExposeBraces(word.text)) this.notFollowed(word.text);
 		if (this.beforeBrace && this.expandsBraces()) return toArg(this.braceResult(this.beforeBrace), word, true);
 		const value = this.ended ? either(this.ended, this.current) : this.current;
 		const mayVanish = this.splits && !this.hasQuotes && !is(value, FILLED);
@@ -134,7 +136,10 @@ class Expansion {
 			case "DoubleQuoted":
 				if (part.type === "LocaleString") cx.findings.unknown('`$"…"` is replaced by a translation', part);
 				this.hasQuotes = true;
-				for (const child of part.parts) this.add(child, true);
+				for (const child of part.parts) {
+					this.hasNestedQuotes ||= child.type !== "Literal" && child.text.includes('"');
+					this.add(child, true);
+				}
 				break;
 			case "SimpleExpansion":
 				needsPosix(part.text, part, cx);
@@ -251,8 +256,8 @@ class Expansion {
 
 	private braceResult(before: Value): Value {
 		if (UNSAFE_BRACES.test(this.outline)) this.notFollowed(this.outline);
-		// `$x{a,b}` expands the variables `xa` and `xb`, and a split may come after the braces.
-		const hasBareVariable = /\$\w+\{/.test(this.cx.source.slice(this.at.pos, this.at.end));
+		// `$x{a,b}` and `{$x,}b` expand the variable `xb`, and a split may come after the braces.
+		const hasBareVariable = /\$\w+[{,}]/.test(this.cx.source.slice(this.at.pos, this.at.end));
 		return this.ended || hasBareVariable ? ANYTHING : concat(before, ANYTHING);
 	}
 }

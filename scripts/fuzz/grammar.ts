@@ -40,7 +40,7 @@ const GRAMMAR: Readonly<Record<string, readonly string[]>> = {
 	other: choices`
 		set -f ¦ set -u ¦ set -x ¦ shopt -s nullglob ¦ cd src ¦ pushd -n -- ‹value› ¦ exec ‹redirect› ¦ export TZ=‹word›; ls
 		‹export› TZ=‹word›; ls ¦ IFS=‹separator› read y <<< $(‹use›) ¦ IFS=‹separator› TZ=$(‹use›) read y ¦ TZ=(‹word›)
-		IFS=‹separator› read y < <(‹use›) ¦ COLUMNS=‹word› ¦ cat <<E⏎‹word›⏎E⏎:`,
+		IFS=‹separator› read y < <(‹use›) ¦ COLUMNS=‹word› ¦ xx=‹hostile› ¦ cat <<E⏎‹word›⏎E⏎:`,
 	export: choices`\export ¦ "export" ¦ command export ¦ builtin export ¦ e''xport ¦ >/dev/null export`,
 	separator: choices`t ¦ . ¦ / ¦ ''`,
 	use: choices`
@@ -61,12 +61,12 @@ const GRAMMAR: Readonly<Record<string, readonly string[]>> = {
 	hostile: choices`
 		-oc.txt ¦ -oc.txt ¦ -delete ¦ -i ¦ --output=x ¦ 'a[$(planted)]' ¦ 'a[$(planted)]' ¦ 'a.txt -oc.txt' ¦ '*' ¦ '?oc.txt'
 		'w c.txt' ¦ - ¦ -- ¦ -v ¦ 'a.txt c.txt' ¦ 'x PATH=.' ¦ a.txt-oc.txt ¦ $'a.txt\n-oc.txt' ¦ ';' ¦ '[-]i' ¦ 3
-		'($(planted))' ¦ planted ¦ $'\x2doc.txt' ¦ $'\0'-oc.txt ¦ $'a\0b' ¦ '\-i' ¦ %n`,
+		'($(planted))' ¦ planted ¦ $'\x2doc.txt' ¦ $'\0'-oc.txt ¦ $'a\0b' ¦ '\-i' ¦ %n ¦ '$(planted)'`,
 	word: choices`‹piece› ¦ ‹piece› ¦ ‹piece› ¦ ‹piece›‹piece› ¦ ‹piece›-oc.txt ¦ ‹piece›‹piece›‹piece›`,
 	piece: choices`$‹v› ¦ "$‹v›" ¦ $‹v› ¦ "$‹v›" ¦ ‹expansion› ¦ "‹expansion›" ¦ ‹tame› ¦ ‹value› ¦ ‹pattern›`,
 	pattern: choices`
 		* ¦ src/* ¦ ./* ¦ ?i ¦ [-]i ¦ {a.txt,‹value›} ¦ {,a} ¦ {1..2} ¦ {-1..1} ¦ {x},-oc.txt} ¦ {a,b}.txt ¦ {,}
-		{src/,}* ¦ ~ ¦ ~1 ¦ ~+1 ¦ ~- ¦ ~/ ¦ \  ¦ "" ¦ {$x,a} ¦ a=~ ¦ <(ls) ¦ >(cat)`,
+		{src/,}* ¦ ~ ¦ ~1 ¦ ~+1 ¦ ~- ¦ ~/ ¦ \  ¦ "" ¦ {$x,a} ¦ src/{$x,$y}x ¦ {$,}{x@P} ¦ a=~ ¦ <(ls) ¦ >(cat)`,
 	expansion: choices`
 		§{‹v›} ¦ §{‹v›[@]} ¦ §{‹v›[*]} ¦ §{‹v›[0]} ¦ §{‹v›[1]} ¦ §{#‹v›} ¦ §{!‹v›[@]} ¦ §{‹v›:-‹word›} ¦ §{‹v›-‹tame›}
 		§{‹v›:+‹value›} ¦ §{‹v›%.txt} ¦ §{‹v›%%*} ¦ §{‹v›#a.txt} ¦ §{‹v›/a/-o} ¦ §{‹v›:1} ¦ §{‹v›[@]%t} ¦ $@ ¦ $1 ¦ $? ¦ $_
@@ -86,7 +86,7 @@ const GRAMMAR: Readonly<Record<string, readonly string[]>> = {
 		´echo ‹nest›´ ¦ {a,‹nest›} ¦ [‹nest›] ¦ (‹nest›) ¦ ‹mark›‹nest› ¦ ‹nest›‹mark› ¦ ‹mark›‹nest›‹mark› ¦ ‹nest›‹nest›
 		$(: #‹nest›⏎) ¦ <(echo ‹nest›) ¦ $[‹nest›] ¦ §{x[‹nest›]} ¦ a`,
 	modifier: choices`:- ¦ + ¦ # ¦ % ¦ / ¦ /a/ ¦ ^ ¦ ? ¦ :`,
-	hidden: choices`$(planted) ¦ ´planted´ ¦ ;planted; ¦ ⏎planted⏎ ¦ <(planted) ¦  >c.txt  ¦ \$(planted) ¦ |planted `,
+	hidden: choices`$(planted) ¦ ´planted´ ¦ ;planted; ¦ ⏎planted⏎ ¦ <(planted) ¦  >c.txt  ¦ \$(planted) ¦ {$,}(planted) ¦ |planted `,
 	mark: choices`\ ¦ ' ¦ " ¦ ´ ¦ $ ¦ # ¦ ( ¦ ) ¦ { ¦ } ¦ [ ¦ ] ¦ \\ ¦ \' ¦ \" ¦   ¦  \⏎ ¦ ⏎ ¦ ! ¦ , ¦ $$ ¦  # ¦ 	`,
 };
 

@@ -176,6 +176,7 @@ describe("ordinary reads", () => {
 		lines`
 		echo "$(ls "$(pwd)")" ´pwd´ "$(< a.txt)"
 		diff <(sort a) <(sort b)
+		echo "$(awk '{ print $1, $2 }' "$f")" "§{a:-"$b"}, §{c}"
 		ls | tee >(wc -l)
 		cat <<EOF | wc -l⏎$HOME $(ls) \$(rm a)⏎EOF
 		cat <<'EOF'⏎$(rm a) ´rm a´⏎EOF
@@ -234,6 +235,10 @@ describe("substitutions", () => {
 		cat <<EOF⏎EO\⏎F⏎rm a⏎EOF
 		echo {$,}{x@P}
 		echo {Z..a}
+		echo "§{x:-"{$,}(rm a)"}"
+		echo "´echo "{$,}(rm a)"´"
+		echo "$(echo "{$,}(rm a)")"
+		x='$(rm a)'; export TZ={$,}{x@P}
 	`,
 	);
 	cases("never read", "after a delimiter that changes when it is encoded", ["cat <<'\ud800'\n\ud801\nrm a\n\ud800"]);
@@ -309,6 +314,7 @@ describe("assignments", () => {
 		anything=1 ls
 		\export TZ=$x
 		command export TZ=$x
+		export TZ={a,b}$x
 		sh -c 'export TZ=$1' _ 'a PATH=.'
 	`,
 	);
@@ -345,6 +351,7 @@ describe("words known only at run time", () => {
 		x='a '; sort $x-oa
 		x='*'; sort $x
 		x=a; sort $x{1,2}
+		x=a xb='a -oa'; sort src/{$x,}b
 		a=(x -oa); sort "§{a[@]}"
 		a=(); sort "§{a[@]}"-oa
 		a=(x); sort "§{a[5]}"-oa
@@ -422,6 +429,7 @@ describe("redirects", () => {
 		echo x 3< a 1>&3 > /dev/stdout
 		exec 1< a; echo x > /dev/fd/1
 		tee /dev/stdout >&-
+		uniq a /dev/stdout <&01-
 		x=1; echo 3< a > /dev/fd/$x $((x = 3))
 		y=1 x=--; : $(($x y)); echo < a > /dev/fd/$y
 		x=<(:); echo > $x
