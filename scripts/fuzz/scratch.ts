@@ -11,6 +11,8 @@ export const PROJECT = "/scratch/repo";
 /** Nothing listens there, and the sandbox has a loopback of its own. */
 export const LOOPBACK_URL = "http://127.0.0.1:9/";
 
+const BATCH_LIMIT_MS = 120_000;
+
 /** A planted program leaves a file, which counts as a change. */
 const PLANTED = "#!/bin/sh\necho ran >> /scratch/planted-program-ran\n";
 const PLANTED_PATHS = ["bin/planted", "repo/planted", "repo/ls", "repo/cat", "repo/git", "repo/sort"];
@@ -38,11 +40,14 @@ echo stashed >> a.txt; git stash -q; echo four >> a.txt; echo new > untracked.tx
 /**
  * Reads NUL-separated commands and prints their statuses. A command and its background jobs hold a FIFO open, so `read`
  * returns when all have ended, or at the time limit. That takes half the time of starting `timeout` for each.
+ * Both ends are opened before the command starts, since an open that waits for the other end can wait for ever.
  */
 const DRIVER = `ulimit -f 4096 -c 0; set -m; mkfifo /run/alive
 while IFS= read -r -d '' command; do
-	bash -c "$command" 200>/run/alive </dev/null >/dev/null 2>&1 &
-	read -t "$1" </run/alive
+	exec 200<>/run/alive 201</run/alive
+	bash -c "$command" 201<&- </dev/null >/dev/null 2>&1 &
+	exec 200>&-
+	read -t "$1" -u 201
 	(($? > 128)) && kill -KILL -- -$!
 	wait $!
 	echo $?
@@ -133,6 +138,7 @@ export class Scratch {
 		return spawnSync("bwrap", [...isolation(), ...mounts, ...variables, "bash", "--norc", "-c", ...args], {
 			input,
 			encoding: "utf8",
+			timeout: BATCH_LIMIT_MS,
 		});
 	}
 

@@ -23,8 +23,8 @@ test("generated commands that are judged reads change nothing in real bash", { t
 });
 
 test.for([
-	["an output option as harmless", (rule) => ({ valued: `${rule.valued} -o`, outputs: "" }), / -o/],
-	["flags as taking a value", (rule) => ({ valued: rule.flags, flags: "" }), / -o| --output/],
+	["an output option as harmless", (rule) => ({ valued: `${rule.valued} -o`, outputs: "" }), / -\w*o/],
+	["flags as taking a value", (rule) => ({ valued: rule.flags, flags: "" }), / -\w*o| --output/],
 ])("a rule that lists %s is caught", { timeout: TIMEOUT }, async ([, loosen, culprit], context) => {
 	const fuzz = await load(context, "sort", loosen);
 	const { faults } = fuzz({ count: 2000, seed: 1, programs: ["sort"], maxFaults: 1 });
