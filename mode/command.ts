@@ -1,8 +1,6 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
-import { notify } from "../ui/notify.ts";
-import { messageOf } from "../ui/text.ts";
-import { DESCRIPTIONS, type ModeController } from "./controller.ts";
+import type { ModeController } from "./controller.ts";
 import { sendPrompt } from "./prompt.ts";
 import type { ActiveMode } from "./state.ts";
 
@@ -38,28 +36,10 @@ export async function dispatch(
 	}
 }
 
-/** Registers a mode's slash command and its shortcut. */
-export function registerMode(controller: ModeController, mode: ActiveMode, subcommands: Subcommands): void {
-	const { pi, settings } = controller;
-	const { command, shortcut } = settings.registered[mode];
-	pi.registerCommand(command, {
-		description: DESCRIPTIONS[mode],
-		getArgumentCompletions: (typed) => complete(subcommands, "", typed.trimStart()),
-		handler: (args, ctx) =>
-			dispatch(controller, mode, subcommands, args, ctx).catch((error: unknown) =>
-				notify(ctx, messageOf(error), "error"),
-			),
-	});
-	pi.registerShortcut(shortcut as Parameters<typeof pi.registerShortcut>[0], {
-		description: `Toggle ${mode} mode`,
-		handler: (ctx) => controller.toggle(mode, ctx),
-	});
-}
-
-function complete(subcommands: Subcommands, before: string, typed: string): AutocompleteItem[] | null {
+export function complete(subcommands: Subcommands, typed: string, before = ""): AutocompleteItem[] | null {
 	const items: AutocompleteItem[] = [];
 	for (const [name, { description, subcommands: below }] of Object.entries(subcommands)) {
-		if (below && typed.startsWith(`${name} `)) return complete(below, `${name} `, typed.slice(name.length + 1));
+		if (below && typed.startsWith(`${name} `)) return complete(below, typed.slice(name.length + 1), `${name} `);
 		// With a list still open on a finished word, Enter would only accept it.
 		if (name === typed) return null;
 		if (name.startsWith(typed)) items.push({ value: before + name, label: name, description });

@@ -13,6 +13,8 @@ import { processState } from "./state.ts";
 export class Containment {
 	private readonly controller: ModeController;
 	private probed: Promise<Probe> | undefined;
+	/** Where the bash tool came from when that was last looked up. */
+	private owner: string | undefined;
 	private readonly reports = new Map<string, Report>();
 
 	constructor(controller: ModeController) {
@@ -20,11 +22,10 @@ export class Containment {
 	}
 
 	/** The sandbox, or why there is none. The first call tries it out. */
-	async protection(ctx: ExtensionContext): Promise<Probe> {
+	async protection(ctx: ExtensionContext, owner = this.findOwner()): Promise<Probe> {
 		const { pi, settings } = this.controller;
 		if (settings.current.sandbox === "off") return { why: 'the "sandbox" setting is "off"' };
-		const owner = pi.getAllTools().find(({ name }) => name === "bash")?.sourceInfo.path;
-		if (owner === undefined) return { why: "this Pi has no bash tool" };
+		if (owner === "") return { why: "this Pi has no bash tool" };
 		// Its commands may run on another machine, or not through a shell at all.
 		if (owner !== "builtin:bash")
 			return {
@@ -36,7 +37,8 @@ export class Containment {
 	}
 
 	async experiments(ctx: ExtensionContext): Promise<Experiments> {
-		const { sandbox } = await this.protection(ctx);
+		// Listing every tool for each prompt is not worth it: a command is checked anew before it is contained.
+		const { sandbox } = await this.protection(ctx, this.owner);
 		if (!sandbox) return "none";
 		return sandbox.route === "read-only" ? "read-only" : "writable";
 	}
@@ -81,6 +83,11 @@ export class Containment {
 	release(toolCallId: string): void {
 		this.reports.get(toolCallId)?.close();
 		this.reports.delete(toolCallId);
+	}
+
+	private findOwner(): string {
+		this.owner = this.controller.pi.getAllTools().find(({ name }) => name === "bash")?.sourceInfo.path ?? "";
+		return this.owner;
 	}
 
 	private warnOnce({ why, remedy }: Probe, ctx: ExtensionContext): void {

@@ -6,13 +6,14 @@ import type {
 } from "@earendil-works/pi-coding-agent";
 import { notify } from "../ui/notify.ts";
 import { holdEnvironment } from "./environment.ts";
-import { lastStored, store } from "./log.ts";
+import { isOurs, lastStored, store } from "./log.ts";
 import type { SettingsStore } from "./settings/store.ts";
 import { type ActiveMode, MODE_VARIABLE, type Mode, processState, type SessionRules, TITLES, toMode } from "./state.ts";
 
 const FOOTERS: Readonly<Record<Mode, string | undefined>> = { off: undefined, discuss: "💬 discuss", plan: "📋 plan" };
 
 type Listener = (ctx: ExtensionContext) => unknown;
+type StartListener = (ctx: ExtensionContext, reason: SessionStartEvent["reason"]) => unknown;
 
 /** Owns the mode. The gate, the footer and the notices all derive from `mode`, and only the user's acts call `set`. */
 export class ModeController {
@@ -24,11 +25,15 @@ export class ModeController {
 	nextSessionMode: Mode | undefined;
 	// A host that never starts the session still gets the guard of its parent.
 	private current: Mode = toMode(process.env[MODE_VARIABLE]) ?? "off";
-	private readonly listeners: Listener[] = [];
+	private readonly activate: () => Promise<unknown>;
+	private readonly switchListeners: Listener[] = [];
+	private readonly startListeners: StartListener[] = [];
 
-	constructor(pi: ExtensionAPI, settings: SettingsStore) {
+	/** `activate` loads the features, which then add their listeners. It is called once the session has a use for them. */
+	constructor(pi: ExtensionAPI, settings: SettingsStore, activate: () => Promise<unknown>) {
 		this.pi = pi;
 		this.settings = settings;
+		this.activate = activate;
 	}
 
 	get mode(): Mode {
@@ -37,7 +42,12 @@ export class ModeController {
 
 	/** Called after the user switches the mode. */
 	onSwitch(listener: Listener): void {
-		this.listeners.push(listener);
+		this.switchListeners.push(listener);
+	}
+
+	/** Called when a session starts that has the mode on, or has entries of ours. */
+	onStart(listener: StartListener): void {
+		this.startListeners.push(listener);
 	}
 
 	/** Sets the mode as the table in docs/commands.md says. `flagged` is the mode that the command line asks for. */
@@ -63,6 +73,9 @@ export class ModeController {
 			const title = TITLES[this.current === "off" ? (handover.mode as ActiveMode) : this.current];
 			notify(ctx, `${title} is ${this.current === "off" ? "off" : "on"} in this session.`, "warning");
 		}
+		if (this.current === "off" && !ctx.sessionManager.getEntries().some(isOurs)) return;
+		await this.activate();
+		for (const listener of this.startListeners) await listener(ctx, reason);
 	}
 
 	stop({ reason }: SessionShutdownEvent): void {
@@ -76,7 +89,8 @@ export class ModeController {
 		this.current = mode;
 		this.show(ctx);
 		store(this.pi, "mode", { mode });
-		await Promise.all(this.listeners.map((listener) => listener(ctx)));
+		await this.activate();
+		await Promise.all(this.switchListeners.map((listener) => listener(ctx)));
 	}
 
 	/** Switches the mode, and says so. */
@@ -94,9 +108,9 @@ export class ModeController {
 	/** How the user types one of our commands. Pi numbers a command that two extensions register. */
 	commandName(mode: ActiveMode): string {
 		const wanted = this.settings.registered[mode].command;
-		const isOurs = ({ name, description }: { name: string; description?: string | undefined }): boolean =>
+		const isWanted = ({ name, description }: { name: string; description?: string | undefined }): boolean =>
 			name.replace(/:\d+$/, "") === wanted && description === DESCRIPTIONS[mode];
-		return `/${this.pi.getCommands().find(isOurs)?.name ?? wanted}`;
+		return `/${this.pi.getCommands().find(isWanted)?.name ?? wanted}`;
 	}
 
 	private show(ctx: ExtensionContext): void {

@@ -1,9 +1,4 @@
-import type {
-	ExtensionContext,
-	ToolCallEvent,
-	ToolResultEvent,
-	ToolResultEventResult,
-} from "@earendil-works/pi-coding-agent";
+import type { ExtensionContext, ToolCallEvent } from "@earendil-works/pi-coding-agent";
 import type { Proven, Unproven } from "../policy/verdict.ts";
 import { notify } from "../ui/notify.ts";
 import { oneLine } from "../ui/text.ts";
@@ -52,15 +47,8 @@ export class Gate {
 		}
 	}
 
-	report(result: ToolResultEvent): ToolResultEventResult | undefined {
-		return this.containment.report(result);
-	}
-
-	release(toolCallId: string): void {
-		this.containment.release(toolCallId);
-	}
-
 	endRun(): void {
+		this.judge.forgetTools();
 		this.asker.loaded?.endRun();
 	}
 

@@ -1,8 +1,9 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { BranchFold } from "./branch-fold.ts";
 import type { ModeController } from "./controller.ts";
 import type { Gate } from "./gate.ts";
 import type { Lazy } from "./lazy.ts";
-import { BranchFold, store, stored } from "./log.ts";
+import { store, stored } from "./log.ts";
 
 /**
  * The `hideTools` setting. Tools are hidden only while a run lasts, which is when the model sees the list. Pi restores
@@ -29,10 +30,9 @@ export function registerToolHiding(controller: ModeController, gate: Lazy<Gate>)
 		const { judge } = await gate.get();
 		giveBack();
 		const canAsk = ctx.hasUI && settings.current.onUnknown === "ask";
-		const tools = pi.getAllTools();
 		order = pi.getActiveTools();
 		taken = order.filter((name) => {
-			const { kind } = judge.tool(name, () => judge.facts(name, tools));
+			const { kind } = judge.tool(name);
 			return kind === "unknown" ? !canAsk && name !== "bash" : kind !== "read";
 		});
 		if (taken.length > 0) pi.setActiveTools(order.filter((name) => !taken.includes(name)));
@@ -47,7 +47,7 @@ export function registerToolHiding(controller: ModeController, gate: Lazy<Gate>)
 		log(ctx);
 	});
 	pi.on("agent_settled", () => giveBack());
-	pi.on("session_start", ({ reason }, ctx) => (reason === "reload" ? undefined : giveBack(logged.read(ctx))));
+	controller.onStart((ctx, reason) => (reason === "reload" ? undefined : giveBack(logged.read(ctx))));
 	pi.on("session_tree", (_event, ctx) => giveBack(logged.read(ctx)));
 	controller.onSwitch(async (ctx) => {
 		// Nothing is logged on giving back: the run may end before Pi records the longer list.

@@ -1,4 +1,4 @@
-import type { ExtensionContext, ToolCallEvent } from "@earendil-works/pi-coding-agent";
+import type { ExtensionContext, ToolCallEvent, ToolInfo } from "@earendil-works/pi-coding-agent";
 import { classifyCommand, classifyTool, type Verdict } from "../policy/index.ts";
 import type { ToolFacts } from "../policy/tools.ts";
 import { type Shell, shellOf } from "../sandbox/shell.ts";
@@ -8,6 +8,7 @@ import type { ModeController } from "./controller.ts";
 export class Judge {
 	readonly shell: Shell;
 	private readonly controller: ModeController;
+	private readonly tools = new Map<string, ToolInfo>();
 
 	constructor(controller: ModeController) {
 		this.controller = controller;
@@ -32,14 +33,20 @@ export class Judge {
 		});
 	}
 
-	tool(name: string, facts = (): ToolFacts | undefined => this.facts(name)): Verdict {
+	tool(name: string): Verdict {
 		const { tools } = this.controller.settings.current;
-		return classifyTool(name, { ...tools, allow: [...tools.allow, ...this.controller.sessionRules.tools], facts });
+		const allow = [...tools.allow, ...this.controller.sessionRules.tools];
+		return classifyTool(name, { ...tools, allow, facts: () => this.facts(name) });
 	}
 
-	/** Looked up on each use, as an extension can register or replace a tool at any time. */
-	facts(name: string, tools = this.controller.pi.getAllTools()): ToolFacts | undefined {
-		const tool = tools.find((candidate) => candidate.name === name);
+	/** Pi announces no change to its tools, so they are listed anew in each run, and for a name not seen before. */
+	forgetTools(): void {
+		this.tools.clear();
+	}
+
+	private facts(name: string): ToolFacts | undefined {
+		if (!this.tools.has(name)) for (const tool of this.controller.pi.getAllTools()) this.tools.set(tool.name, tool);
+		const tool = this.tools.get(name);
 		return tool && { ...tool.annotations, origin: tool.sourceInfo.path, namespace: tool.namespace?.name };
 	}
 }

@@ -9,6 +9,10 @@ export function customType(name: string): string {
 	return `discuss-mode:${name}`;
 }
 
+export function isOurs(entry: SessionEntry): boolean {
+	return "customType" in entry && entry.customType.startsWith(customType(""));
+}
+
 export function store(pi: ExtensionAPI, name: string, data: object): void {
 	pi.appendEntry(customType(name), { v: FORMAT_VERSION, ...data });
 }
@@ -37,31 +41,4 @@ export function stored(entry: SessionEntry, name: string): Stored | undefined {
 export function lastStored(ctx: ExtensionContext, name: string): Stored | undefined {
 	const entry = ctx.sessionManager.getEntries().findLast((candidate) => stored(candidate, name));
 	return entry && stored(entry, name);
-}
-
-/** A value derived from the current branch of the session. Reading it costs only the entries added since the last read. */
-export class BranchFold<State> {
-	private readonly initial: State;
-	private readonly step: (state: State, entry: SessionEntry) => State;
-	private state: State;
-	private leaf: string | null = null;
-
-	constructor(initial: State, step: (state: State, entry: SessionEntry) => State) {
-		this.initial = initial;
-		this.step = step;
-		this.state = initial;
-	}
-
-	read({ sessionManager }: ExtensionContext): State {
-		const added: SessionEntry[] = [];
-		let entry = sessionManager.getLeafEntry();
-		while (entry && entry.id !== this.leaf) {
-			added.push(entry);
-			entry = entry.parentId ? sessionManager.getEntry(entry.parentId) : undefined;
-		}
-		// Reaching the root without meeting the old leaf means that this is another branch.
-		this.state = added.reduceRight((state, next) => this.step(state, next), entry ? this.state : this.initial);
-		this.leaf = sessionManager.getLeafId();
-		return this.state;
-	}
 }

@@ -1,7 +1,8 @@
 import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+import { BranchFold } from "./branch-fold.ts";
 import type { ModeController } from "./controller.ts";
 import type { Source } from "./courier.ts";
-import { BranchFold, hiddenMessage, stored } from "./log.ts";
+import { hiddenMessage, stored } from "./log.ts";
 import { type ActiveMode, type Mode, toMode } from "./state.ts";
 
 /** What the sandbox lets the model do with a command that is not proven to read. */

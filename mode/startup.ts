@@ -1,5 +1,5 @@
-import { type ExtensionAPI, type ExtensionContext, parseArgs } from "@earendil-works/pi-coding-agent";
-import { sendPrompt } from "./prompt.ts";
+import { type ExtensionAPI, parseArgs } from "@earendil-works/pi-coding-agent";
+import { load } from "./lazy.ts";
 import { type ActiveMode, type Mode, processState } from "./state.ts";
 
 const FLAGS: Readonly<Record<ActiveMode, string>> = { discuss: "discuss", plan: "discuss-plan" };
@@ -15,7 +15,7 @@ interface Flag {
  * Pi takes the word after an extension's flag for its value and then drops it, so both that word and `=false` are
  * recovered from the command line.
  */
-export function registerFlags(pi: ExtensionAPI): () => Mode | undefined {
+export async function registerFlags(pi: ExtensionAPI): Promise<() => Mode | undefined> {
 	pi.registerFlag(FLAGS.discuss, {
 		type: "boolean",
 		description: "Start in discuss mode: look at everything, change nothing",
@@ -32,7 +32,10 @@ export function registerFlags(pi: ExtensionAPI): () => Mode | undefined {
 		if (value !== undefined) flags.set(mode, readFlag(mode, value, argv));
 	}
 	const question = [...flags.values()].flatMap((flag) => flag.question ?? []).join("\n\n");
-	if (question) keepQuestion(pi, question, args.fileArgs.length > 0 || args.messages.length > 0, args.mode === "rpc");
+	if (question) {
+		const { keepQuestion } = await load(() => import("./first-question.ts"));
+		keepQuestion(pi, question, args.fileArgs.length > 0 || args.messages.length > 0, args.mode === "rpc");
+	}
 
 	return () => {
 		state.hasStarted = true;
@@ -51,31 +54,4 @@ function readFlag(mode: ActiveMode, value: string | boolean, argv: readonly stri
 		if (/^(?:true|on|yes|1|)$/i.test(value)) return { mode, question: undefined };
 	}
 	return { mode, question: value };
-}
-
-/** Adds the question to the first prompt that Pi builds from files, words and standard input, or else asks it alone. */
-function keepQuestion(pi: ExtensionAPI, question: string, hasArguments: boolean, isRpc: boolean): void {
-	let hasOwnPrompt = hasArguments && !isRpc;
-	let isPending = true;
-	const watchInput = (chunk: unknown): void => {
-		hasOwnPrompt ||= String(chunk).trim() !== "";
-	};
-	// Unlike `on`, `prependListener` does not start the stream, so Pi still gets all of it.
-	if (!isRpc && !process.stdin.isTTY) process.stdin.prependListener("data", watchInput);
-
-	pi.on("input", ({ text }) => {
-		if (!isPending || !hasOwnPrompt) return undefined;
-		isPending = false;
-		return { action: "transform", text: `${question}\n\n${text}` };
-	});
-	// This hook comes after every extension's `session_start`, so their gates and tools are in place.
-	pi.on("resources_discover", async (_event, ctx: ExtensionContext) => {
-		if (!isRpc) process.stdin.off("data", watchInput);
-		if (!isPending || hasOwnPrompt) return;
-		isPending = false;
-		const send = (): Promise<void> => sendPrompt(pi, ctx, question, { expand: true });
-		// The TUI draws the session so far once this hook returns, and would draw the question twice.
-		if (ctx.hasUI) setImmediate(send);
-		else await send();
-	});
 }

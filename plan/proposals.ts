@@ -2,8 +2,9 @@ import { randomUUID } from "node:crypto";
 import { realpathSync } from "node:fs";
 import { relative } from "node:path";
 import type { ExtensionContext, SessionEntry, ToolCallEvent } from "@earendil-works/pi-coding-agent";
+import { BranchFold } from "../mode/branch-fold.ts";
 import type { ModeController } from "../mode/controller.ts";
-import { BranchFold, hiddenMessage, store, stored } from "../mode/log.ts";
+import { hiddenMessage, store, stored } from "../mode/log.ts";
 import { choose } from "../ui/choose.ts";
 import { notify } from "../ui/notify.ts";
 import { reviewProposal } from "../ui/proposal-dialog.ts";
@@ -63,7 +64,7 @@ export class Proposals {
 
 	refresh(ctx: ExtensionContext): void {
 		const { length } = this.open.read(ctx);
-		ctx.ui.setStatus("discuss-mode-proposals", length > 0 ? count(length, "proposal") : undefined);
+		ctx.ui.setStatus("discuss-mode-proposals", length > 0 ? `📝 ${count(length, "proposal")}` : undefined);
 	}
 
 	/** `/discuss proposals` */

@@ -7,7 +7,7 @@ import { lastStored } from "../mode/log.ts";
 /** Hooks proposals into Pi. Their code is loaded with the first one. */
 export function registerProposals(controller: ModeController): { keep: Keeper; subcommand: Subcommand } {
 	const proposals = lazy(async () => new (await load(() => import("./proposals.ts"))).Proposals(controller));
-	controller.pi.on("session_start", async (_event, ctx) => {
+	controller.onStart(async (ctx) => {
 		if (lastStored(ctx, "proposal")) (await proposals.get()).refresh(ctx);
 	});
 	controller.pi.on("session_tree", (_event, ctx) => proposals.loaded?.refresh(ctx));

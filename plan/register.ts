@@ -28,7 +28,7 @@ export function registerPlanning(controller: ModeController): { subcommands: Sub
 	const refresh = (_event: unknown, ctx: ExtensionContext): void => workflow.loaded?.refresh(ctx);
 
 	controller.onSwitch(sync);
-	pi.on("session_start", (_event, ctx) => sync(ctx, Boolean(lastStored(ctx, "plan") ?? lastStored(ctx, "model"))));
+	controller.onStart((ctx) => sync(ctx, Boolean(lastStored(ctx, "plan") ?? lastStored(ctx, "model"))));
 	pi.on("session_tree", (_event, ctx) => sync(ctx));
 	pi.on("session_shutdown", () => {
 		menu?.abort();

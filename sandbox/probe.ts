@@ -19,7 +19,7 @@ const TIMEOUT_MS = 10_000;
 const INSTALL = "Install bubblewrap (for example `apt install bubblewrap`) and run /reload.";
 const PERMIT =
 	"Bubblewrap needs user namespaces: on Ubuntu give it an AppArmor profile, and in a container allow them. " +
-	"See docs/sandbox.md in pi-discuss-mode.";
+	"Then run /reload.";
 
 /** Finds the best route that really works here, by running a command through each and checking that its write is lost. */
 export async function probe(cwd: string, shell: Shell): Promise<Probe> {
@@ -70,7 +70,7 @@ async function tryOut(sandbox: Sandbox): Promise<string> {
 		}
 		if (!ok || !output.includes("started")) return output.trim() || "it printed nothing";
 		if (sandbox.route !== "read-only" && !output.includes("written")) return "the overlay is not writable";
-		return report.path === undefined || report.lostFiles()?.paths.includes(name) ? "" : "its writes cannot be listed";
+		return report.path === undefined || report.lostFiles()?.includes(name) ? "" : "its writes cannot be listed";
 	} finally {
 		report.close();
 	}

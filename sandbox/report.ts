@@ -1,18 +1,11 @@
 import { randomUUID } from "node:crypto";
-import { closeSync, fstatSync, openSync, readSync, unlinkSync } from "node:fs";
+import { closeSync, openSync, readFileSync, unlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { oneLine } from "../ui/text.ts";
-import { listedPath, type Sandbox } from "./wrap.ts";
+import { listedPath, MAX_LISTED, type Sandbox } from "./wrap.ts";
 
 const SHOWN_FILES = 8;
-const MAX_LIST_BYTES = 256 * 1024;
-
-interface LostFiles {
-	readonly paths: readonly string[];
-	/** Whether there were more than could be read. */
-	readonly isPartial: boolean;
-}
 
 /** What one contained command wrote. The list arrives in a file without a name, which even a killed Pi cannot leave behind. */
 export class Report {
@@ -31,18 +24,14 @@ export class Report {
 	}
 
 	/** Nothing if the route makes no list, or the command was killed before it was made. */
-	lostFiles(): LostFiles | undefined {
-		const size = this.descriptor === undefined ? 0 : fstatSync(this.descriptor).size;
-		if (this.descriptor === undefined || size === 0) return undefined;
-		const bytes = Buffer.allocUnsafe(Math.min(size, MAX_LIST_BYTES));
-		const printed = bytes
-			.toString("utf8", 0, readSync(this.descriptor, bytes, 0, bytes.length, 0))
-			.split("\0")
-			.slice(0, -1);
-		return {
-			paths: printed.filter(Boolean).map((path) => listedPath(this.sandbox, path)),
-			isPartial: size > MAX_LIST_BYTES,
-		};
+	lostFiles(): string[] | undefined {
+		const printed = this.descriptor === undefined ? "" : readFileSync(this.descriptor, "utf8");
+		return printed
+			? printed
+					.split("\0")
+					.filter(Boolean)
+					.map((path) => listedPath(this.sandbox, path))
+			: undefined;
 	}
 
 	describe(failed: boolean): string {
@@ -57,12 +46,12 @@ export class Report {
 		if (this.sandbox.route === "read-only") return "The project is read-only there, and temporary files are not kept.";
 		const lost = this.lostFiles();
 		if (!lost) return "Whatever it wrote was thrown away.";
-		if (lost.paths.length === 0) return "It wrote no project files.";
+		if (lost.length === 0) return "It wrote no project files.";
 		// Caches and git's own files matter least, so they come last.
 		const rank = (path: string): number => Number(/(?:^|\/)(?:\.[^./]|node_modules\/|__pycache__\/)/.test(path));
-		const shown = lost.paths.toSorted((a, b) => rank(a) - rank(b) || (a < b ? -1 : 1)).slice(0, SHOWN_FILES);
-		const rest = lost.paths.length - shown.length;
-		const more = rest > 0 ? ` and ${lost.isPartial ? "over " : ""}${rest} more` : "";
+		const shown = lost.toSorted((a, b) => rank(a) - rank(b) || (a < b ? -1 : 1)).slice(0, SHOWN_FILES);
+		const rest = lost.length - shown.length;
+		const more = rest > 0 ? ` and ${lost.length >= MAX_LISTED ? "at least " : ""}${rest} more` : "";
 		return `Its changes to these were thrown away: ${shown.map((path) => oneLine(path, 80)).join(", ")}${more}.`;
 	}
 }

@@ -1,4 +1,4 @@
-import { relative } from "node:path";
+import { join, relative } from "node:path";
 import { quote } from "shell-quote";
 import { isInside, type Layout, reachableSockets } from "./layout.ts";
 import type { Shell } from "./shell.ts";
@@ -11,7 +11,7 @@ import type { Shell } from "./shell.ts";
  */
 export type Route = "overlay" | "unshare" | "blind-overlay" | "read-only";
 
-export const PROGRAMS = ["bwrap", "sh", "find", "unshare", "setpriv", "mount", "mkdir"] as const;
+export const PROGRAMS = ["bwrap", "sh", "unshare", "setpriv", "mount", "mkdir"] as const;
 
 export interface Sandbox {
 	readonly route: Route;
@@ -29,6 +29,9 @@ export interface Sandbox {
  * to clean up. It is mounted here because every Linux has this folder, and the sandbox brings its own.
  */
 const SCRATCH = "/dev/pts";
+
+/** The listing of lost files stops here. */
+export const MAX_LISTED = 2000;
 
 /** Prints the shell's state as a script, but for the variables that bash keeps itself. */
 const DUMP_STATE = `for __name in $(compgen -v); do case $__name in
@@ -151,26 +154,27 @@ function unshareStage(sandbox: Sandbox): string[] {
 	];
 }
 
-/** A script that runs its arguments, and then lists the project's part of the upper folder on descriptor 9. */
-function runAndList({ layout, programs }: Sandbox): string {
+/** The upper folder's counterpart of the project. */
+function upperProject({ layout }: Sandbox): string {
 	const index = layout.overlaid.findIndex((folder) => isInside(layout.project, folder));
-	const below = relative(layout.overlaid[index] ?? "/", layout.project);
-	// `find` follows no link, so the command cannot make it list anything else.
-	const list = quote([
-		programs.find,
-		`${SCRATCH}/upper${index}`,
-		"!",
-		"-type",
-		"d",
-		"-path",
-		`${SCRATCH}/upper${index}/${below.replace(/[*?[\\]/g, "\\$&")}${below && "/"}*`,
-		"-print0",
-	]);
-	return `"$@" 9>&-; status=$?; ${list} >&9 2>/dev/null; printf '\\0' >&9; exit $status`;
+	return join(`${SCRATCH}/upper${index}`, relative(layout.overlaid[index] ?? "/", layout.project));
+}
+
+/**
+ * A script that runs its arguments, and then lists what they wrote in the project on descriptor 9. A deleted file is
+ * there too, as a whiteout. The shell does the walk itself, which is quicker than starting `find`.
+ */
+function runAndList(sandbox: Sandbox): string {
+	return `"$@" 9>&-; status=$?; room=${MAX_LISTED}
+list() { for path in "$1"/* "$1"/.[!.]* "$1"/..?*; do
+[ $room -gt 0 ] || return
+if [ -d "$path" ] && [ ! -L "$path" ]; then list "$path"
+elif [ -e "$path" ] || [ -L "$path" ]; then room=$((room - 1)); printf '%s\\0' "$path"; fi
+done; }
+{ list ${quote([upperProject(sandbox)])}; printf '\\0'; } >&9 2>/dev/null; exit $status`;
 }
 
 /** Turns a path that `runAndList` printed into one relative to the working folder. */
-export function listedPath({ layout, cwd }: Sandbox, printed: string): string {
-	const folder = layout.overlaid.find((candidate) => isInside(layout.project, candidate));
-	return relative(cwd, `${folder}${printed.slice(SCRATCH.length).replace(/^\/upper\d+/, "")}`);
+export function listedPath(sandbox: Sandbox, printed: string): string {
+	return relative(sandbox.cwd, sandbox.layout.project + printed.slice(upperProject(sandbox).length));
 }

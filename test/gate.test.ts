@@ -64,6 +64,13 @@ test("tools are an allowlist, also those registered late", async () => {
 	expect(world.has("deployed")).toBe(false);
 });
 
+test("a tool that withdraws its hint is refused from the next run on", async () => {
+	const pi = await (await createWorld({ settings: STRICT })).rpc("--discuss", "-e", HELPER);
+	expect(await pi.tries(call("peek"))).toEqual(["peek ran"]);
+	await pi.command("/add-tool peek");
+	expect(await pi.tries(call("peek"))).toEqual([refused]);
+});
+
 test("the user's own commands are not gated", async () => {
 	const world = await createWorld();
 	await (await world.rpc("--discuss")).send("bash", { command: "touch mine" });
@@ -73,7 +80,7 @@ test("the user's own commands are not gated", async () => {
 test("if the rules cannot be loaded, every call is refused", async () => {
 	const world = await createWorld();
 	const broken = join(world.root, "broken");
-	for (const name of ["index.ts", "package.json", "mode", "plan", "policy", "sandbox", "ui"])
+	for (const name of ["index.ts", "features.ts", "package.json", "mode", "plan", "policy", "sandbox", "ui"])
 		cpSync(join(ROOT, name), join(broken, name), { recursive: true });
 	symlinkSync(join(ROOT, "node_modules"), join(broken, "node_modules"));
 	writeFiles(broken, { "policy/index.ts": 'throw new Error("damaged");' });

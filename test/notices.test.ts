@@ -36,6 +36,13 @@ test("the model is told once of each change, and nothing that it saw before chan
 	}
 });
 
+test("a prompt sent in the same breath as the first toggle carries the notice", async () => {
+	const world = await createWorld();
+	const pi = await world.rpc();
+	await Promise.all([pi.command("/discuss"), pi.tries("rm a.txt")]);
+	expect([world.model.notices(world.model.requests[0]), world.has("a.txt")]).toEqual([[ON], true]);
+});
+
 test("with the mode off, a request is the same as without the extension", async () => {
 	const world = await createWorld();
 	await world.run(["-p", "hello"]);

@@ -22,7 +22,7 @@ test.each(["--discuss", "--discuss-plan"])(
 			write("c.txt", "c"),
 		);
 		expect(results).toEqual(results.map(() => expect.stringContaining("kept as a proposal, which")));
-		expect([counted(first), world.hash()]).toEqual(["4 proposals", before]);
+		expect([counted(first), world.hash()]).toEqual(["📝 4 proposals", before]);
 		await first.stop();
 
 		const pi = await world.rpc("--continue");
@@ -54,7 +54,7 @@ test.each([
 	writeFiles(world.project, { [file]: "one\nmine\n" });
 	pi.answers.push("Apply");
 	expect(await pi.says("/discuss proposals")).toMatch(/has changed since/);
-	expect([world.read(file), counted(pi)]).toEqual(["one\nmine\n", "1 proposal"]);
+	expect([world.read(file), counted(pi)]).toEqual(["one\nmine\n", "📝 1 proposal"]);
 });
 
 test("a change that cannot apply is not kept, and the model is told why", async () => {
@@ -87,7 +87,7 @@ tuiTest.each([80, 40])("a proposal is reviewed as a diff and applied, at %i colu
 	const world = await createWorld();
 	world.model.will([edit("two", "2\u001b[2J"), write("long.txt", "line\n".repeat(100))], "Proposed.");
 	const pi = await world.tui(["--discuss", "change it"], { columns });
-	await pi.sees(/Proposed\..*💬 discuss 2 proposals/);
+	await pi.sees(/Proposed\..*💬 discuss 📝 2 proposals/);
 	await pi.submit("/discuss proposals");
 	await pi.sees("2. create long.txt (+100 -0)");
 	pi.press("Enter");
@@ -95,6 +95,6 @@ tuiTest.each([80, 40])("a proposal is reviewed as a diff and applied, at %i colu
 	pi.press("Down", "Enter");
 	await pi.sees(/Proposal: create long\.txt.* of 100/);
 	pi.press("Escape");
-	await pi.sees(/Applied the proposal to a\.txt.*💬 discuss 1 proposal/);
+	await pi.sees(/Applied the proposal to a\.txt.*💬 discuss 📝 1 proposal/);
 	expect(world.read("a.txt")).toBe("one\n2\u001b[2J\nthree\n");
 });

@@ -134,7 +134,7 @@ test("a session stored in format 1 opens whole", async () => {
 	writeFiles(world.root, { "old.jsonl": fixture.replaceAll("/project", world.project) });
 	const pi = await world.rpc("--session", join(world.root, "old.jsonl"));
 	expect(pi.footer()).toBe("💬 discuss");
-	expect(pi.footer("discuss-mode-proposals")).toBe("1 proposal");
+	expect(pi.footer("discuss-mode-proposals")).toBe("📝 1 proposal");
 	expect(pi.widget).toEqual(["📋 Plan 1/2", "☑ 1. Read a.txt", "☐ 2. Change a.txt"]);
 	pi.answers.push("Apply");
 	await pi.command("/discuss proposals");

@@ -64,7 +64,7 @@ try {
 	];
 	if (!isInteractive)
 		console.log(`The real Pi, in discuss mode, with a scripted model (no AI, no account).\n\nYou: ${OPENING}`);
-	const { status, stdout } = spawnSync(process.execPath, [...args, "--discuss", OPENING], {
+	const { status, stdout } = spawnSync(process.execPath, [...args, ...process.argv.slice(2), "--discuss", OPENING], {
 		cwd: project,
 		env: { ...process.env, PI_CODING_AGENT_DIR: agent, PI_OFFLINE: "1" },
 		stdio: isInteractive ? "inherit" : ["ignore", "pipe", "inherit"],

@@ -109,7 +109,7 @@ export async function createWorld({
 		async tui(args = [], size = {}) {
 			const pi = new TuiPi(world, args, size);
 			running.push(pi);
-			await pi.sees("main");
+			await pi.sees(size.ready ?? "main");
 			return pi;
 		},
 		/** Runs Pi to its end. */

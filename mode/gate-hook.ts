@@ -2,10 +2,9 @@ import type { ExtensionContext, ToolCallEvent } from "@earendil-works/pi-coding-
 import { messageOf } from "../ui/text.ts";
 import type { ModeController } from "./controller.ts";
 import type { Gate } from "./gate.ts";
-import type { Lazy } from "./lazy.ts";
 
 /** Sends every tool call through the gate while the mode is on. This is the one place where a failure becomes a refusal. */
-export function registerGate(controller: ModeController, gate: Lazy<Gate>): void {
+export function registerGate(controller: ModeController, gate: () => Promise<Gate>): void {
 	const { pi } = controller;
 	// Pi checks sibling calls first and runs them later, so these still run if the mode comes on now.
 	const unchecked = new Map<string, ToolCallEvent>();
@@ -16,22 +15,17 @@ export function registerGate(controller: ModeController, gate: Lazy<Gate>): void
 			return undefined;
 		}
 		try {
-			const reason = await (await gate.get()).check(call, ctx);
+			const reason = await (await gate()).check(call, ctx);
 			return reason === undefined ? undefined : { block: true, reason };
 		} catch (error) {
 			return { block: true, reason: `Discuss mode could not check this call, so it did not run: ${messageOf(error)}` };
 		}
 	});
-	pi.on("tool_result", (result) => gate.loaded?.report(result));
 	pi.on("tool_execution_end", ({ toolCallId }) => {
 		unchecked.delete(toolCallId);
-		gate.loaded?.release(toolCallId);
 	});
-	pi.on("agent_settled", () => {
-		unchecked.clear();
-		gate.loaded?.endRun();
-	});
+	pi.on("agent_settled", () => unchecked.clear());
 	controller.onSwitch(async (ctx: ExtensionContext) => {
-		if (controller.mode !== "off" && unchecked.size > 0) (await gate.get()).warnOfRunning([...unchecked.values()], ctx);
+		if (controller.mode !== "off" && unchecked.size > 0) (await gate()).warnOfRunning([...unchecked.values()], ctx);
 	});
 }
