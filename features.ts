@@ -25,6 +25,7 @@ export function registerFeatures(controller: ModeController): { gate: Lazy<Gate>
 	});
 	pi.on("tool_result", (result) => containment.loaded?.report(result));
 	pi.on("tool_execution_end", ({ toolCallId }) => containment.loaded?.release(toolCallId));
+	pi.on("session_shutdown", () => containment.loaded?.close());
 	pi.on("agent_settled", () => gate.loaded?.endRun());
 	registerToolHiding(controller, gate);
 

@@ -1,9 +1,9 @@
 import type { ExtensionContext, ToolResultEvent, ToolResultEventResult } from "@earendil-works/pi-coding-agent";
 import type { Proven } from "../policy/verdict.ts";
 import { type Probe, probe } from "../sandbox/probe.ts";
-import { Report } from "../sandbox/report.ts";
+import { type ContainedRun, prepareRun } from "../sandbox/run.ts";
 import { shellOf } from "../sandbox/shell.ts";
-import { wrapContained, wrapRead } from "../sandbox/wrap.ts";
+import { wrapRead } from "../sandbox/wrap.ts";
 import { notify } from "../ui/notify.ts";
 import type { ModeController } from "./controller.ts";
 import type { Experiments } from "./notices.ts";
@@ -15,7 +15,7 @@ export class Containment {
 	private probed: Promise<Probe> | undefined;
 	/** Where the bash tool came from when that was last looked up. */
 	private owner: string | undefined;
-	private readonly reports = new Map<string, Report>();
+	private readonly runs = new Map<string, ContainedRun>();
 
 	constructor(controller: ModeController) {
 		this.controller = controller;
@@ -50,9 +50,9 @@ export class Containment {
 			this.warnOnce(found, ctx);
 			return false;
 		}
-		const report = new Report(found.sandbox);
-		this.reports.set(toolCallId, report);
-		input.command = wrapContained(found.sandbox, input.command, report.path);
+		const run = await prepareRun(found.sandbox, input.command);
+		this.runs.set(toolCallId, run);
+		input.command = run.commandLine;
 		return true;
 	}
 
@@ -69,7 +69,7 @@ export class Containment {
 	}
 
 	report({ toolCallId, content, structuredContent, isError }: ToolResultEvent): ToolResultEventResult | undefined {
-		const text = this.reports.get(toolCallId)?.describe(isError);
+		const text = this.runs.get(toolCallId)?.report(isError);
 		if (text === undefined) return undefined;
 		// A codemode script gets the structured result instead of the text.
 		const isObject =
@@ -81,8 +81,12 @@ export class Containment {
 	}
 
 	release(toolCallId: string): void {
-		this.reports.get(toolCallId)?.close();
-		this.reports.delete(toolCallId);
+		this.runs.get(toolCallId)?.close();
+		this.runs.delete(toolCallId);
+	}
+
+	async close(): Promise<void> {
+		(await this.probed)?.sandbox?.scratch.close();
 	}
 
 	private findOwner(): string {

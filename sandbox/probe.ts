@@ -6,9 +6,10 @@ import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { quote } from "shell-quote";
 import { messageOf, oneLine } from "../ui/text.ts";
 import { isInside, pathFolders, planLayout, real } from "./layout.ts";
-import { Report } from "./report.ts";
+import { prepareRun } from "./run.ts";
+import { Scratch } from "./scratch.ts";
 import type { Shell } from "./shell.ts";
-import { PROGRAMS, type Route, type Sandbox, wrapContained } from "./wrap.ts";
+import { PROGRAMS, type Route, type Sandbox } from "./wrap.ts";
 
 export type Probe =
 	| { readonly sandbox: Sandbox; readonly why?: undefined; readonly remedy?: undefined }
@@ -43,11 +44,19 @@ async function probeRoutes(cwd: string, shell: Shell): Promise<Probe> {
 	const help = (await run(programs.bwrap, ["--help"], "/")).output;
 	const canOverlay = layout.overlaid.some((folder) => isInside(layout.project, folder));
 	const overlays: Route[] = help.includes("--tmp-overlay") ? ["overlay", "unshare", "blind-overlay"] : ["unshare"];
+	const common = {
+		cwd,
+		layout,
+		shell,
+		programs,
+		scratch: new Scratch(programs),
+		canDisableUserns: help.includes("--disable-userns"),
+	};
 	let failure = "";
 	for (const route of [...(canOverlay ? overlays : []), "read-only" as const]) {
-		const sandbox = { route, cwd, layout, shell, programs, canDisableUserns: help.includes("--disable-userns") };
-		failure = await tryOut({ ...sandbox, shell: { ...shell, prefix: "" } });
-		if (!failure) return { sandbox };
+		failure = await tryOut({ ...common, route, shell: { ...shell, prefix: "" } }).catch(messageOf);
+		if (!failure) return { sandbox: { ...common, route } };
+		common.scratch.close();
 	}
 	return { why: `bubblewrap does not work (${oneLine(failure, 200)})`, remedy: PERMIT };
 }
@@ -56,23 +65,18 @@ async function probeRoutes(cwd: string, shell: Shell): Promise<Probe> {
 async function tryOut(sandbox: Sandbox): Promise<string> {
 	const name = `.pi-discuss-probe-${randomUUID()}`;
 	const path = join(sandbox.cwd, name);
-	const report = new Report(sandbox);
+	const trial = await prepareRun(sandbox, `echo started; echo x > ${quote([path])} && echo written; exit 0`);
 	try {
-		const command = wrapContained(
-			sandbox,
-			`echo started; echo x > ${quote([path])} && echo written; exit 0`,
-			report.path,
-		);
-		const { ok, output } = await run(sandbox.shell.path, ["-c", command], sandbox.cwd);
+		const { ok, output } = await run(sandbox.shell.path, ["-c", trial.commandLine], sandbox.cwd);
 		if (existsSync(path)) {
 			rmSync(path);
 			return "a write inside it reached the project";
 		}
 		if (!ok || !output.includes("started")) return output.trim() || "it printed nothing";
 		if (sandbox.route !== "read-only" && !output.includes("written")) return "the overlay is not writable";
-		return report.path === undefined || report.lostFiles()?.includes(name) ? "" : "its writes cannot be listed";
+		return trial.lostFiles()?.includes(name) === false ? "its writes cannot be listed" : "";
 	} finally {
-		report.close();
+		trial.close();
 	}
 }
 

@@ -8,7 +8,7 @@ import { ROOT } from "../scripts/paths.ts";
 import { treeHash } from "../scripts/tree-hash.ts";
 import { bash, call } from "./support/model.ts";
 import { runAs, USERS } from "./support/ordinary-user.ts";
-import { createWorld, sandboxTest, writeFiles } from "./support/world.ts";
+import { createWorld, sandboxTest, WITH_CODEMODE, writeFiles } from "./support/world.ts";
 
 const BWRAP = spawnSync("sh", ["-c", "command -v bwrap"], { encoding: "utf8" }).stdout.trim();
 /** Hides a script from the classifier, as any test or build does. */
@@ -124,6 +124,21 @@ describe.each(USERS.flatMap((user) => ROUTES.map(([route, shims]) => [user, rout
 			expect(world.hash()).toBe(before);
 		});
 
+		sandboxTest("the scratch space is emptied after each command, replaced if it dies, and ends with Pi", async () => {
+			const { pi } = await start();
+			const childOf = (pid) => spawnSync("pgrep", ["-P", pid], { encoding: "utf8" }).stdout.trim();
+			await pi.tries(opaque("mkdir -p a/b; touch a/b/c; chmod 000 a/b a"));
+			const first = childOf(childOf(pi.child.pid));
+			await expect.poll(() => readdirSync(`/proc/${first}/root/dev/pts`)).toEqual([]);
+			process.kill(Number(first), "SIGKILL");
+			await expect.poll(() => childOf(pi.child.pid)).toBe("");
+			expect((await pi.tries(opaque("touch made")))[0]).toMatch(/thrown away: made/);
+			const second = childOf(childOf(pi.child.pid));
+			expect(existsSync(`/proc/${second}/root/dev/pts`)).toBe(true);
+			pi.child.kill("SIGKILL");
+			await expect.poll(() => existsSync(`/proc/${second}/root/dev/pts`)).toBe(false);
+		});
+
 		sandboxTest("a commit from a subfolder of a git worktree works, and is lost", async () => {
 			const { world, pi } = await start({ files: { "sub/b.txt": "" } }, (w) => {
 				w.git("worktree", "add", "-q", "../linked");
@@ -213,7 +228,7 @@ sandboxTest.each(ROUTES)(
 		const marker = `sleep 600.${process.pid}`;
 		const hang = opaque(`touch made; setsid ${marker} & ${marker}`);
 
-		expect((await pi.tries(bash(hang, { timeout: 0.5 })))[0]).toMatch(/timed out.*thrown away/s);
+		expect((await pi.tries(bash(hang, { timeout: 0.5 })))[0]).toMatch(/timed out.*thrown away: made/s);
 		await expect.poll(() => isRunning(marker)).toBe(false);
 		for (const interrupt of [() => pi.send("abort"), () => pi.child.kill("SIGKILL")]) {
 			world.model.will(bash(hang));
@@ -228,7 +243,7 @@ sandboxTest.each(ROUTES)(
 );
 
 sandboxTest("the list of lost files is bounded and safe to print, and reaches a codemode script too", async () => {
-	const pi = await (await createWorld()).rpc("--discuss", "--tools", "+codemode");
+	const pi = await (await createWorld({ piSettings: WITH_CODEMODE })).rpc("--discuss");
 	const [many, nested, write] = await pi.tries(
 		opaque("touch $'\\e[2J' f{100..199}"),
 		call("codemode", { code: `return await tools.bash({ command: ${JSON.stringify(opaque("touch made"))} })` }),

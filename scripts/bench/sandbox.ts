@@ -1,10 +1,12 @@
 import { execFile } from "node:child_process";
+import { readdirSync } from "node:fs";
 import { homedir } from "node:os";
+import { dirname } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { promisify } from "node:util";
 import { probe } from "../../sandbox/probe.ts";
-import { Report } from "../../sandbox/report.ts";
+import { prepareRun } from "../../sandbox/run.ts";
 import { shellOf } from "../../sandbox/shell.ts";
-import { wrapContained } from "../../sandbox/wrap.ts";
 import { median, milliseconds, printTable, sample } from "./measure.ts";
 
 const COMMAND = "echo x > written";
@@ -24,10 +26,13 @@ export async function benchSandbox(project: string): Promise<void> {
 		...["--chdir", project, "--", sandbox.shell.path, "-c", COMMAND],
 	];
 	const contained = async (): Promise<void> => {
-		const report = new Report(sandbox);
-		await run(sandbox.shell.path, ["-c", wrapContained(sandbox, COMMAND, report.path)]);
-		if (!report.describe(false).includes("written")) throw new Error("The write was not reported.");
-		report.close();
+		const command = await prepareRun(sandbox, COMMAND);
+		await run(sandbox.shell.path, ["-c", command.commandLine]);
+		if (!command.report(false).includes("written")) throw new Error("The write was not reported.");
+		const { outside } = await sandbox.scratch.newFolder();
+		command.close();
+		// The clean-up runs in the background, and is waited for here so that it counts.
+		while (readdirSync(dirname(outside)).length > 0) await setImmediate();
 	};
 	const times = await sample(300, {
 		bash: () => milliseconds(() => run(sandbox.shell.path, ["-c", `${COMMAND}-outside`])),

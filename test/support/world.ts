@@ -29,6 +29,8 @@ function needing(what, command) {
 export const tuiTest = needing("tmux", "tmux -V");
 export const sandboxTest = needing("a working bubblewrap", "bwrap --unshare-all --ro-bind / / --proc /proc true");
 
+export const WITH_CODEMODE = { defaultTools: ["read", "bash", "edit", "write", "codemode"] };
+
 export function writeFiles(folder, files) {
 	for (const [name, content] of Object.entries(files)) {
 		const path = join(folder, name);
