@@ -1,5 +1,5 @@
 /** The oldest Pi on which the tests pass. */
-export const OLDEST_PI = "0.99.1";
+export const OLDEST_PI = "1.6.0";
 
 export function requirePiVersion(version: string | undefined): void {
 	if ((version ?? "0").localeCompare(OLDEST_PI, "en", { numeric: true }) >= 0) return;

@@ -21,6 +21,7 @@ type Compiled =
 	| "about"
 	| "subcommandHelp"
 	| "interpreter"
+	| "neverReads"
 	| "note";
 /** The other keys, all of which must be present. */
 type Behaviour = { readonly [Key in Exclude<keyof Usage, Compiled>]: Usage[Key] };

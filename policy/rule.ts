@@ -58,6 +58,8 @@ export interface Usage {
 	readonly check?: (call: Call) => void;
 	/** What is known of its standard output, for `$(…)`. */
 	readonly prints?: (call: Call) => Value | undefined;
+	/** Its `check` always objects, so the docs do not list it as a read. */
+	readonly neverReads?: true;
 	/** The limits that `check` sets, in a few words, for the list in the docs. */
 	readonly note?: string;
 }

@@ -3,6 +3,7 @@ import { EXPORTABLE_NAMES } from "../policy/assignments.ts";
 import { FAMILIES } from "../policy/programs/index.ts";
 import { type Rule, type Usage, words } from "../policy/rule.ts";
 import { EXTENSION_READING_TOOLS, PI_READING_TOOLS, READING_VERBS } from "../policy/tools.ts";
+import { count } from "../ui/text.ts";
 
 const quoted = (names: readonly string[]): string => names.map((name) => `\`${name}\``).join(", ");
 
@@ -26,27 +27,14 @@ function forms(label: string, count: number, usage: Usage): Form[] {
 	];
 }
 
-function describe({ syntax, maxOperands, note, flags, valued, optional, paired }: Usage): string {
-	if (syntax === "any") return note ?? "any arguments";
-	const options = [flags, valued, optional, paired].flatMap(words).length;
-	const operands =
-		maxOperands === undefined
-			? undefined
-			: maxOperands === 0
-				? "no operands"
-				: `at most ${maxOperands} operand${maxOperands > 1 ? "s" : ""}`;
-	return [
-		note,
-		syntax === "custom" ? undefined : `${options || "no"} listed option${options === 1 ? "" : "s"}`,
-		operands,
-	]
-		.filter(Boolean)
-		.join("; ");
+function describe({ syntax, maxOperands, note }: Usage): string {
+	const operands = maxOperands === 0 ? "no operands" : maxOperands && `at most ${count(maxOperands, "operand")}`;
+	return [note, operands].filter(Boolean).join("; ") || (syntax === "any" ? "any arguments" : "listed options");
 }
 
 const formsOf = (rules: readonly Rule[]): Form[] =>
 	rules.flatMap((rule) => forms(rule.names.join(", "), rule.names.length, rule));
-const reads = ({ usage }: Form): boolean => !usage.changes && !usage.unproven;
+const reads = ({ usage }: Form): boolean => !usage.changes && !usage.unproven && !usage.neverReads;
 
 function family(title: string, rules: readonly Rule[]): string {
 	const all = formsOf(rules);
@@ -65,11 +53,12 @@ function family(title: string, rules: readonly Rule[]): string {
 		["| Reads | With |", "|---|---|", ...new Set(rows)].join("\n"),
 		...list("Help or version", (form) => !reads(form) && form.usage.about),
 		...list("Refused as changes", ({ usage }) => usage.changes),
+		...list("Refused as changes, apart from dry runs and checks, which are unproven", ({ usage }) => usage.neverReads),
 	].join("\n\n");
 }
 
 function allowedPage(): string {
-	const count = formsOf(Object.values(FAMILIES).flat()).reduce((sum, form) => sum + (reads(form) ? form.count : 0), 0);
+	const total = formsOf(Object.values(FAMILIES).flat()).reduce((sum, form) => sum + (reads(form) ? form.count : 0), 0);
 	const extensions = Object.entries(EXTENSION_READING_TOOLS).map(([name, tools]) => `| ${quoted(tools)} | ${name} |`);
 	return `<!-- Generated from policy/ by \`npm run generate\`. -->
 # What is allowed
@@ -106,7 +95,8 @@ variables and substitutions.
 
 ## Programs
 
-${count} programs and subcommands have a reading form. Their options are listed in [policy/programs](../policy/programs).
+${total} programs and subcommands have a reading form. Unless it says "any arguments", each takes only the options that
+are listed for it in [policy/programs](../policy/programs).
 
 ${Object.entries(FAMILIES)
 	.map(([title, rules]) => family(title, rules))

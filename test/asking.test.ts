@@ -2,16 +2,16 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { bash, call } from "./support/model.ts";
-import { createWorld, HELPER, sandboxTest, writeFiles } from "./support/world.ts";
+import { createWorld, HELPER, sandboxTest, WITH_CODEMODE, writeFiles } from "./support/world.ts";
 
 const refused = expect.stringMatching(/^Discuss mode: /);
 
 /** A Pi with no sandbox, and a program `acme` that the rules do not know. */
 async function start(settings = { sandbox: "off" }) {
-	const world = await createWorld({ settings });
+	const world = await createWorld({ settings, piSettings: WITH_CODEMODE });
 	writeFiles(world.root, { "bin/acme": '#!/bin/sh\necho "acme $*"; echo "$*" >> ran.log' });
 	world.env.PATH = `${join(world.root, "bin")}:${world.env.PATH}`;
-	return { world, pi: await world.rpc("--discuss", "-e", HELPER, "--tools", "+codemode") };
+	return { world, pi: await world.rpc("--discuss", "-e", HELPER) };
 }
 
 test("the dialog shows the command, the unproven part, why, and the rule, and dismissing it refuses", async () => {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { ROOT } from "../scripts/paths.ts";
 import { bash, call } from "./support/model.ts";
-import { createWorld, HELPER, writeFiles } from "./support/world.ts";
+import { createWorld, HELPER, WITH_CODEMODE, writeFiles } from "./support/world.ts";
 
 const STRICT = { sandbox: "off", onUnknown: "block" };
 const refused = expect.stringMatching(/^Discuss mode: /);
@@ -95,7 +95,7 @@ const MCP_TOOLS = ["inspect", "list_items", "get_token", "getAndDeleteItem", "cr
 );
 
 async function withMcp(exposure, settings = STRICT) {
-	const world = await createWorld({ settings });
+	const world = await createWorld({ settings, piSettings: WITH_CODEMODE });
 	const log = join(world.root, "calls.log");
 	const shop = {
 		command: process.execPath,
@@ -103,7 +103,7 @@ async function withMcp(exposure, settings = STRICT) {
 		exposure,
 	};
 	writeFiles(world.root, { "calls.log": "", "agent/mcp.json": { mcpServers: { shop } } });
-	return { world, pi: await world.rpc("--discuss", "--tools", "+codemode"), ran: () => readFileSync(log, "utf8") };
+	return { world, pi: await world.rpc("--discuss"), ran: () => readFileSync(log, "utf8") };
 }
 
 test("an MCP tool passes by its hint, or with no hint by a reading name", async () => {

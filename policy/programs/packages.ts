@@ -49,7 +49,6 @@ export const PACKAGES: readonly Rule[] = [
 				const [first, ...rest] = call.args;
 				if (first?.text.startsWith("+")) call.run([toArg(exactly("cargo"), first), ...rest]);
 			},
-			note: "never reads: `+toolchain` is skipped to find a change",
 		},
 		examples: {
 			unknown: ["cargo test", "cargo tree", "cargo --version", "cargo fmt --all -- --check", "cargo +nightly build"],

@@ -24,7 +24,7 @@ export function changesUnless(why: string, previews: string): Usage {
 			if (hasWord(call, list)) call.unknown("is not proven to leave everything as it is");
 			else call.write(why);
 		},
-		note: `never reads: a change, or unknown with ${list.map((word) => `\`${word}\``).join(", ")}`,
+		neverReads: true,
 	};
 }
 
@@ -42,7 +42,6 @@ export function runner(options: Pick<Usage, "flags" | "valued">, skipped = 0): U
 			const version = name.text.lastIndexOf("@");
 			call.run([version > 0 ? toArg(exactly(name.text.slice(0, version)), name) : name, ...args]);
 		},
-		note: "never reads: a change if the command that it runs is one",
 	};
 }
 

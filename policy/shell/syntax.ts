@@ -217,6 +217,7 @@ function judgeFor(node: For, cx: Context): void {
 /** Bash expands the words first, then the assignments, and then the redirects, wherever they stand. */
 function judgeCommand(node: Command, cx: Context): Value {
 	const args: Arg[] = node.name ? [expandWord(node.name, cx)] : [];
+	if (node.name) checkNoParenthesis(node.name.end, cx);
 	let hasExtras = node.prefix.length > 0;
 	for (const item of node.suffix) {
 		if (item.type === "Word") args.push(expandWord(item, cx));
@@ -226,6 +227,14 @@ function judgeCommand(node: Command, cx: Context): Value {
 	if (hasExtras) return judgeWithExtras(node, args, cx);
 	cx.variables.noteFallible();
 	return args.length > 0 ? invoke(args, cx) : ANYTHING;
+}
+
+/** The parser takes a `(` after a command's name for the start of a function, and drops it if no `)` follows. */
+function checkNoParenthesis(from: number, { source, findings }: Context): void {
+	let pos = from;
+	while (source[pos] === " " || source[pos] === "\t") pos++;
+	if (source[pos] === "(")
+		findings.refuse("the command is not valid bash (unexpected token '(')", { pos, end: pos + 1 });
 }
 
 /** Judges a simple command that has assignments or redirects. */

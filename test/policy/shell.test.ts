@@ -99,6 +99,9 @@ describe("lists and compound commands", () => {
 	);
 	cases("unknown", "with characters that hide syntax", ["ls\r", "echo '\x01'", "echo \x7f"]);
 	cases("refused", "that are malformed", [
+		"ls (",
+		"ls(a b",
+		"if true; then ls ( rm a; fi",
 		...lines`
 		echo 'a
 		echo "a
