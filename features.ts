@@ -6,6 +6,7 @@ import type { Gate } from "./mode/gate.ts";
 import { registerToolHiding } from "./mode/hide-tools.ts";
 import { type Lazy, lazy, load } from "./mode/lazy.ts";
 import { modeNotices } from "./mode/notices.ts";
+import { sendPrompt } from "./mode/prompt.ts";
 import type { ActiveMode } from "./mode/state.ts";
 import { discussSubcommands } from "./mode/subcommands.ts";
 import { registerPlanning } from "./plan/register.ts";
@@ -47,6 +48,7 @@ export function registerFeatures(controller: ModeController): { gate: Lazy<Gate>
 	};
 	const commands: Commands = {
 		run: (mode, text, ctx) => dispatch(controller, mode, subcommands[mode], text, ctx),
+		ask: (text, ctx) => sendPrompt(pi, ctx, text),
 		complete: (mode, typed) => complete(subcommands[mode], typed),
 	};
 	return { gate, commands };

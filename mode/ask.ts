@@ -4,8 +4,8 @@ import { askAbout, type Question } from "../ui/ask-dialog.ts";
 import { notify } from "../ui/notify.ts";
 import { messageOf } from "../ui/text.ts";
 import type { ModeController } from "./controller.ts";
-import type { Judge } from "./judge.ts";
-import { allowForSession, allowInProject, commandGrant, describeRule, type Grant } from "./rules.ts";
+import { isShell, type Judge } from "./judge.ts";
+import { allowForSession, allowInProject, commandGrant, describeGrant, type Grant } from "./rules.ts";
 import { TITLES } from "./state.ts";
 
 /** Asks the user about unproven calls, one at a time, and remembers the answers. */
@@ -39,13 +39,12 @@ export class Asker {
 		if (verdict.kind !== "unknown") return verdict.kind === "read" ? undefined : "The rules changed while it waited.";
 
 		const { toolName } = call;
-		const text =
-			toolName === "bash" ? (call.input as { command: string }).command : JSON.stringify(call.input, null, 2);
+		const text = isShell(toolName) ? (call.input as { command: string }).command : JSON.stringify(call.input, null, 2);
 		const key = `${toolName}\n${text}`;
 		const earlier = this.refused.get(key);
 		if (earlier !== undefined) return `${earlier} It was not asked about again.`;
 
-		const grant: Grant = toolName === "bash" ? commandGrant(text, verdict) : { subject: "tools", rules: [toolName] };
+		const grant: Grant = isShell(toolName) ? commandGrant(text, verdict) : { subject: "tools", rules: [toolName] };
 		const answer = await askAbout(
 			this.question(toolName, text, verdict, grant),
 			this.controller.settings.current.explain,
@@ -61,12 +60,9 @@ export class Asker {
 		return undefined;
 	}
 
-	private question(toolName: string, text: string, { reason, span }: Unproven, { subject, rules }: Grant): Question {
-		const remembered = rules.map((rule) =>
-			typeof rule === "string" ? describeRule(subject, rule) : "only this exact command",
-		);
-		const title = TITLES[this.controller.mode === "plan" ? "plan" : "discuss"];
-		return { title, toolName, text, span, reason, rule: remembered.join(", and ") };
+	private question(toolName: string, text: string, { reason, span }: Unproven, grant: Grant): Question {
+		const rule = typeof grant.rules[0] === "string" ? describeGrant(grant) : "only this exact command";
+		return { title: TITLES[this.controller.activeMode], toolName, text, span, reason, rule };
 	}
 
 	private async save(grant: Grant, ctx: ExtensionContext): Promise<void> {

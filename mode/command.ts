@@ -32,6 +32,8 @@ export async function dispatch(
 	if (subcommand && (rest === "" || subcommand.takes?.test(rest))) await subcommand.run(rest, ctx);
 	else {
 		await controller.set(mode, ctx);
+		// Pi queues a prompt during a run, but drops one that is sent during a compaction.
+		if (!ctx.signal) await ctx.waitForIdle();
 		await sendPrompt(controller.pi, ctx, text);
 	}
 }

@@ -40,6 +40,11 @@ export class ModeController {
 		return this.current;
 	}
 
+	/** The mode to name in a message. A call that is being judged can outlast the mode. */
+	get activeMode(): ActiveMode {
+		return this.current === "off" ? "discuss" : this.current;
+	}
+
 	/** Called after the user switches the mode. */
 	onSwitch(listener: Listener): void {
 		this.switchListeners.push(listener);
@@ -96,7 +101,7 @@ export class ModeController {
 	/** Switches the mode, and says so. */
 	async switchTo(mode: Mode, ctx: ExtensionContext): Promise<void> {
 		if (mode === "off") {
-			notify(ctx, `${TITLES[this.current === "off" ? "discuss" : this.current]} is off. The model can make changes.`);
+			notify(ctx, `${TITLES[this.activeMode]} is off. The model can make changes.`);
 		} else notify(ctx, `${TITLES[mode]} is on. The model can look at everything and change nothing.`);
 		await this.set(mode, ctx);
 	}

@@ -1,17 +1,21 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { sendPrompt } from "./prompt.ts";
+import { processState } from "./state.ts";
 
 /** Adds the question to the first prompt that Pi builds from files, words and standard input, or else asks it alone. */
 export function keepQuestion(pi: ExtensionAPI, question: string, hasArguments: boolean, isRpc: boolean): void {
 	let hasOwnPrompt = hasArguments && !isRpc;
-	let isPending = true;
+	let isPending = question !== "";
+	const state = processState();
 	const watchInput = (chunk: unknown): void => {
-		hasOwnPrompt ||= String(chunk).trim() !== "";
+		state.isPromptPiped ||= String(chunk).trim() !== "";
+		hasOwnPrompt ||= state.isPromptPiped;
 	};
 	// Unlike `on`, `prependListener` does not start the stream, so Pi still gets all of it.
 	if (!isRpc && !process.stdin.isTTY) process.stdin.prependListener("data", watchInput);
 
 	pi.on("input", ({ text }) => {
+		state.isPromptPiped = false;
 		if (!isPending || !hasOwnPrompt) return undefined;
 		isPending = false;
 		return { action: "transform", text: `${question}\n\n${text}` };

@@ -85,7 +85,7 @@ export class Gate {
 	}
 
 	private refuse({ toolName }: ToolCallEvent, reason: string, detail?: string): string {
-		const mode = this.controller.mode === "plan" ? "plan" : "discuss";
+		const mode = this.controller.activeMode;
 		return refusalText({ mode, toolName, reason, detail, command: this.controller.commandName(mode) });
 	}
 }

@@ -1,8 +1,13 @@
 import type { ExtensionContext, ToolCallEvent, ToolInfo } from "@earendil-works/pi-coding-agent";
+import type { CommandRule } from "../policy/context.ts";
 import { classifyCommand, classifyTool, type Verdict } from "../policy/index.ts";
 import type { ToolFacts } from "../policy/tools.ts";
 import { type Shell, shellOf } from "../sandbox/shell.ts";
 import type { ModeController } from "./controller.ts";
+
+export function isShell(toolName: string): boolean {
+	return toolName === "bash" || toolName === "powershell";
+}
 
 /** Gives the pure policy what it needs to know of this Pi: the user's rules, the shell and the registered tools. */
 export class Judge {
@@ -17,15 +22,18 @@ export class Judge {
 	}
 
 	call({ toolName, input }: Pick<ToolCallEvent, "toolName" | "input">, ctx: ExtensionContext): Verdict {
-		if (toolName !== "bash") return this.tool(toolName);
 		const tool = this.tool(toolName);
-		return tool.kind === "refused" ? tool : this.command((input as { command: string }).command, ctx);
+		if (!isShell(toolName) || tool.kind !== "unknown") return tool;
+		const { command } = input as { command: string };
+		if (toolName === "bash") return this.command(command, ctx);
+		// PowerShell's language is not followed, so only a rule for the whole command can allow one.
+		return this.allowed.some((rule) => "exact" in rule && rule.exact === command) ? { kind: "read" } : tool;
 	}
 
 	command(command: string, ctx: ExtensionContext): Verdict {
 		const { commands } = this.controller.settings.current;
 		return classifyCommand(command, {
-			allow: [...commands.allow, ...this.controller.sessionRules.commands],
+			allow: this.allowed,
 			deny: commands.deny,
 			environment: process.env,
 			project: ctx.cwd,
@@ -42,6 +50,10 @@ export class Judge {
 	/** Pi announces no change to its tools, so they are listed anew in each run, and for a name not seen before. */
 	forgetTools(): void {
 		this.tools.clear();
+	}
+
+	private get allowed(): CommandRule[] {
+		return [...this.controller.settings.current.commands.allow, ...this.controller.sessionRules.commands];
 	}
 
 	private facts(name: string): ToolFacts | undefined {

@@ -1,10 +1,19 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { choose } from "../ui/choose.ts";
 import { notify } from "../ui/notify.ts";
-import { oneLine } from "../ui/text.ts";
+import { review } from "../ui/panel.ts";
+import { oneLine, spelledOut } from "../ui/text.ts";
 import type { ModeController } from "./controller.ts";
 import type { Gate } from "./gate.ts";
-import { allowInProject, commandGrant, describeRule, type Grant, listRules, removeRule } from "./rules.ts";
+import {
+	allowInProject,
+	commandGrant,
+	describeGrant,
+	describeRule,
+	type Grant,
+	listRules,
+	removeRule,
+} from "./rules.ts";
 import { splitPrefix } from "./settings/rule-text.ts";
 import type { ListedRule } from "./settings/values.ts";
 
@@ -25,7 +34,7 @@ export async function allowCommand(
 	const grant = text ? typedGrant(gate, text, ctx) : await recentGrant(controller, gate, ctx);
 	if (!grant) return;
 	await allowInProject(controller, grant, ctx);
-	const rules = grant.rules.map((rule) => describeRule(grant.subject, rule)).join(", and ");
+	const rules = describeGrant(grant);
 	notify(
 		ctx,
 		`Allowed in this project, outside the sandbox: ${rules}. Undo it with ${controller.commandName("discuss")} rules.`,
@@ -54,9 +63,12 @@ async function recentGrant(controller: ModeController, gate: Gate, ctx: Extensio
 		notify(ctx, grants.size === 0 ? `No unproven command has been refused or contained lately. ${usage}` : usage);
 		return undefined;
 	}
-	const label = ({ subject, rules }: Grant): string =>
-		oneLine(rules.map((rule) => describeRule(subject, rule)).join(", and "));
-	return choose(ctx, "Allow in this project, outside the sandbox:", [...grants.values()], label);
+	const title = "Allow in this project, outside the sandbox:";
+	const chosen = await choose(ctx, title, [...grants.values()], (grant) => oneLine(describeGrant(grant)));
+	if (!chosen) return undefined;
+	// Nothing is allowed that the user has seen only the start of.
+	const whole = spelledOut(describeGrant(chosen));
+	return whole === oneLine(whole) || (await review(ctx, title, whole, ["Cancel", "Allow"])) === 1 ? chosen : undefined;
 }
 
 /** `/discuss rules` */

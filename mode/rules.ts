@@ -20,6 +20,10 @@ export function describeRule(subject: ListedRule["subject"], rule: WrittenRule):
 	return subject === "tools" ? `the tool \`${rule}\`` : `commands that start with \`${rule}\``;
 }
 
+export function describeGrant({ subject, rules }: Grant): string {
+	return rules.map((rule) => describeRule(subject, rule)).join(", and ");
+}
+
 export function listRules({ sessionRules, settings }: ModeController): ListedRule[] {
 	const session = { effect: "allow", origin: "session", section: [] } as const;
 	return [

@@ -32,7 +32,8 @@ export async function registerFlags(pi: ExtensionAPI): Promise<() => Mode | unde
 		if (value !== undefined) flags.set(mode, readFlag(mode, value, argv));
 	}
 	const question = [...flags.values()].flatMap((flag) => flag.question ?? []).join("\n\n");
-	if (question) {
+	const mayHaveInput = args.mode !== "rpc" && !process.stdin.isTTY;
+	if (question || (flags.size > 0 && mayHaveInput)) {
 		const { keepQuestion } = await load(() => import("./first-question.ts"));
 		keepQuestion(pi, question, args.fileArgs.length > 0 || args.messages.length > 0, args.mode === "rpc");
 	}

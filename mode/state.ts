@@ -29,6 +29,8 @@ interface ProcessState {
 	handover?: Handover | undefined;
 	/** Whether the command line has been acted on. A subagent's session in this process must not do so again. */
 	hasStarted?: true;
+	/** Whether the prompt that Pi is about to send begins with text piped into `pi --discuss`. */
+	isPromptPiped?: boolean;
 	/** The sessions of this process that have the mode on, and the environment from before the first of them. */
 	readonly holders: Map<object, ActiveMode>;
 	originalEnvironment?: Readonly<Record<string, string | undefined>> | undefined;

@@ -11,6 +11,7 @@ import {
 } from "@earendil-works/pi-coding-agent";
 
 const MAX_FILE_BYTES = 8 * 1024 * 1024;
+const MAX_COMPARED_LINES = 2000;
 
 export type FileChange =
 	{ readonly tool: "edit"; readonly input: EditToolInput } | { readonly tool: "write"; readonly input: WriteToolInput };
@@ -73,6 +74,21 @@ async function runTool(
 	}
 }
 
+/** Comparing takes seconds when thousands of lines differ, so such a file is shown as removed and added whole. */
+function wholeDiff(before: string, after: string): string | undefined {
+	const [old = [], fresh = []] = [before, after].map((text) => (text ? text.replace(/\n$/, "").split("\n") : []));
+	const missing = (lines: string[], from: Set<string>): number => lines.filter((line) => !from.has(line)).length;
+	const differing = Math.max(
+		Math.abs(old.length - fresh.length),
+		missing(old, new Set(fresh)) + missing(fresh, new Set(old)),
+	);
+	if (differing <= MAX_COMPARED_LINES) return undefined;
+	return [
+		...old.map((line, index) => `-${index + 1} ${line}`),
+		...fresh.map((line, index) => `+${index + 1} ${line}`),
+	].join("\n");
+}
+
 /** What the change would do, without doing it. Throws if it does not apply. */
 export async function preview(change: FileChange, cwd: string): Promise<FileState & { readonly diff: string }> {
 	let state: FileState = { path: "", hash: null };
@@ -81,7 +97,8 @@ export async function preview(change: FileChange, cwd: string): Promise<FileStat
 		state = found;
 	};
 	await runTool(change, cwd, remember, async (_path, before, after) => {
-		diff = generateDiffString((before?.toString() ?? "").replaceAll("\r\n", "\n"), after.replaceAll("\r\n", "\n")).diff;
+		const [old = "", fresh = ""] = [before?.toString() ?? "", after].map((text) => text.replaceAll("\r\n", "\n"));
+		diff = (change.tool === "write" && wholeDiff(old, fresh)) || generateDiffString(old, fresh).diff;
 	});
 	return { ...state, diff };
 }

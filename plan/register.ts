@@ -17,6 +17,7 @@ export function registerPlanning(controller: ModeController): { subcommands: Sub
 	const { pi } = controller;
 	const workflow = lazy(async () => new (await load(() => import("./workflow.ts"))).PlanWorkflow(controller));
 	let menu: AbortController | undefined;
+	let hasDialog = false;
 
 	async function sync(ctx: ExtensionContext, isNeeded = false): Promise<void> {
 		menu?.abort();
@@ -34,6 +35,12 @@ export function registerPlanning(controller: ModeController): { subcommands: Sub
 		menu?.abort();
 		workflow.loaded?.close();
 	});
+	pi.on("ui_prompt_start", () => {
+		hasDialog = true;
+	});
+	pi.on("ui_prompt_end", () => {
+		hasDialog = false;
+	});
 	pi.on("agent_start", () => menu?.abort());
 	pi.on("message_end", (event, ctx) =>
 		controller.mode === "plan" ? workflow.loaded?.noticeDraft(event, ctx) : undefined,
@@ -45,6 +52,8 @@ export function registerPlanning(controller: ModeController): { subcommands: Sub
 		const { loaded } = workflow;
 		loaded?.refresh(ctx);
 		if (!loaded?.takeNewDraft() || aborted || !ctx.hasUI || controller.mode !== "plan") return;
+		// The menu would cover the open dialog, and take the Enter meant for it.
+		if (hasDialog) return loaded.sayHowToRun(ctx);
 		menu = new AbortController();
 		const { signal } = menu;
 		// Pi holds back prompts until this hook returns, so the menu runs on its own.

@@ -55,6 +55,9 @@ export class PlanWorkflow {
 		const text = plain(textOf(message));
 		const plan = this.current(ctx);
 		if (!hasOpenSteps(text) || (plan?.status === "draft" && plan.text === text)) return;
+		if (plan?.status === "approved" && !isFinished(plan)) {
+			notify(ctx, "This checklist replaces the unfinished plan. /tree takes you back to it.", "warning");
+		}
 		this.save({ status: "draft", text }, ctx);
 		this.hasNewDraft = true;
 	}
@@ -146,6 +149,10 @@ export class PlanWorkflow {
 	clear(ctx: ExtensionContext): void {
 		this.save({ status: "cleared" }, ctx);
 		notify(ctx, "The plan is cleared.");
+	}
+
+	sayHowToRun(ctx: ExtensionContext): void {
+		notify(ctx, `Plan mode is still on. Approve the plan with ${this.controller.commandName("plan")} run.`);
 	}
 
 	syncModel(ctx: ExtensionContext): Promise<void> {

@@ -53,7 +53,7 @@ export function wrapContained(sandbox: Sandbox, command: string, folder: Scratch
 		...layout.overlaid.flatMap((lower, index) => overlay(route, lower, scratch, index)),
 		...reachableSockets(layout, route !== "read-only").flatMap((socket) => ["--ro-bind", "/dev/null", socket]),
 	];
-	return `exec ${quote(argv)} ${innerShell(sandbox, command)}`;
+	return commandLine(argv, sandbox, command);
 }
 
 /** The command line that runs a proven read in a user namespace of its own, keeping the network and the process list. */
@@ -62,7 +62,15 @@ export function wrapRead(sandbox: Sandbox, command: string, readOnly: boolean): 
 	const mounts = readOnly
 		? ["--ro-bind", "/", "/", "--dev", "/dev", "--setenv", "TMPDIR", "/dev/shm"]
 		: ["--dev-bind", "/", "/"];
-	return `exec ${quote([sandbox.programs.bwrap, ...CONFINED, ...mounts])} ${innerShell(sandbox, command)}`;
+	return commandLine([sandbox.programs.bwrap, ...CONFINED, ...mounts], sandbox, command);
+}
+
+/**
+ * The shell never gets past the first line. The command follows as typed only for the extensions that judge the call
+ * after us, whose own deny rules would otherwise see nothing but `bwrap`.
+ */
+function commandLine(argv: readonly string[], sandbox: Sandbox, command: string): string {
+	return `exec ${quote(argv)} ${innerShell(sandbox, command)}; exit 126\n${command}`;
 }
 
 function overlay(route: Route, lower: string, scratch: string, index: number): string[] {

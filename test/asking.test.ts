@@ -142,3 +142,23 @@ test("a rule never lifts a write", async () => {
 	await pi.command("/discuss allow git");
 	expect(await pi.tries("git commit --allow-empty -m x")).toEqual([refused]);
 });
+
+test("for PowerShell, too, only the exact command is remembered", async () => {
+	const world = await createWorld();
+	const pi = await world.rpc("--discuss", "--tools", "powershell");
+	pi.answers.push("Allow for this session");
+	const results = await pi.tries(
+		...["Get-Date", "Get-Date", "Remove-Item a.txt"].map((command) => call("powershell", { command })),
+	);
+	expect(results.map((result) => result.startsWith("Discuss mode"))).toEqual([false, false, true]);
+	expect(pi.ui("select").map(({ title }) => title.split("\n")[1])).toEqual(["Get-Date", "Remove-Item a.txt"]);
+});
+
+test("/discuss allow shows a long command whole before it allows it", async () => {
+	const { world, pi } = await start({ sandbox: "off", onUnknown: "block" });
+	await pi.tries(`node -p '${"1 + ".repeat(50)}theEnd'`);
+	pi.answers.push(/node/, "Cancel");
+	await pi.command("/discuss allow");
+	expect(pi.ui("select")[1].title).toContain("theEnd");
+	expect(readFileSync(world.settingsFile, "utf8")).not.toContain("node");
+});

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { expect } from "vitest";
 import { ROOT } from "../scripts/paths.ts";
 import { bash, call, textOf } from "./support/model.ts";
-import { createWorld, HELPER, tuiTest } from "./support/world.ts";
+import { createWorld, HELPER, sandboxTest, tuiTest } from "./support/world.ts";
 
 const HINT = "ctrl+e: explain this action";
 const PERMISSION_SYSTEM = join(ROOT, "node_modules/@gotgenes/pi-permission-system");
@@ -164,4 +164,13 @@ tuiTest.each(["first", "last"])("loaded %s, its approvals do not lift a refusal"
 	]);
 	expect(pi.ui("select")).toHaveLength(order === "first" ? 4 : 1);
 	expect(world.read("a.txt")).toBe("one\ntwo\nthree\n");
+});
+
+sandboxTest.each(["first", "last"])("loaded %s, its deny rules hold for a contained command", async (order) => {
+	const world = await withPermissionSystem(order, {}, { "*": "allow", bash: { "*": "allow", "node *": "deny" } });
+	const pi = await world.rpc("--discuss");
+	pi.answers.push(...Array(9).fill(/^Yes$/));
+	const [denied, contained] = await pi.tries("node -p '6 * 7'", "make --dry-run");
+	expect(denied).toMatch(/not permitted|denied/i);
+	expect(contained).toContain("[Ran contained");
 });

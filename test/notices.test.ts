@@ -101,6 +101,22 @@ test("after a compaction the model is told again, and told of the end even if on
 	expect(world.model.notices()).toEqual([ENDED]);
 });
 
+test("a question asked during a compaction waits for it", async () => {
+	const world = await createWorld({ piSettings: COMPACT });
+	const pi = await world.rpc();
+	await pi.prompt("one");
+	const summary = Promise.withResolvers();
+	world.model.will(() => summary.promise);
+	const compacted = pi.send("compact");
+	await expect.poll(() => world.model.requests.length).toBe(2);
+	const asked = pi.prompt("/discuss why?");
+	await expect.poll(() => pi.footer()).toBe("💬 discuss");
+	await pi.says("/discuss status");
+	summary.resolve("A summary.");
+	await Promise.all([compacted, asked]);
+	expect(world.model.userTexts()).toContain("why?");
+});
+
 test("after a compaction in mid-run, the very next request carries the notice", async () => {
 	const world = await createWorld({ piSettings: COMPACT });
 	const pi = await world.rpc("--discuss");

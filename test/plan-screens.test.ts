@@ -20,18 +20,40 @@ tuiTest.each([80, 40])(
 		pi.type("half typed");
 		await pi.sees("half typed");
 		reply.resolve(`A \u001b]0;title\u0007plan:\n${steps(2)}`);
-		await pi.sees(/☐ 2\. Do thing number 2.*Plan 0\/2 · not approved.*The plan is ready: 2 steps → Approve and run/);
+		await pi.sees(/☐ 2\. Do thing number 2.*Plan 0\/2 · not approved.*The plan is ready: 2 steps → Keep planning/);
 
-		pi.press("Down", "Down", "Enter");
+		pi.press("Down", "Down", "Down", "Enter");
 		await pi.sees("Edit the plan");
 		await pi.submit(" twice");
-		await pi.sees(/number 2 twice.*→ Approve and run/);
-		pi.press("Enter");
+		await pi.sees(/number 2 twice.*→ Keep planning/);
+		pi.press("Down", "Enter");
 		await pi.sees(/Plan 1\/2 ☑ 1\. Do thing number 1 ☐ 2\. Do thing number 2 twice .*half typed/);
 		expect(pi.text).not.toContain("📋 plan");
 		expect(world.model.userTexts().at(-2)).toContain("A plan:");
 	},
 );
+
+tuiTest("typing over the menu goes to the editor, and its Enter does not approve", async () => {
+	const world = await createWorld();
+	world.model.will(steps(2), "Noted.");
+	const pi = await world.tui(["--discuss-plan", "do things"]);
+	await pi.sees("→ Approve and run");
+	await pi.submit("just one step");
+	await pi.sees(/Noted\..*📋 plan/);
+	expect(world.model.userTexts().at(-1)).toBe("just one step");
+});
+
+tuiTest("the menu does not open over another dialog", async () => {
+	const world = await createWorld({ settings: { commands: { deny: ["curl"] } } });
+	const reply = Promise.withResolvers();
+	world.model.will(() => reply.promise);
+	const pi = await world.tui(["--discuss-plan", "do things"]);
+	await pi.sees("do things");
+	await pi.submit("/discuss rules");
+	await pi.sees("Choose one to remove");
+	reply.resolve(steps(2));
+	await pi.sees(/Approve the plan with \/plan run.*Choose one to remove/);
+});
 
 tuiTest("a half-typed message goes along to a fresh session", async () => {
 	const world = await createWorld();
@@ -42,8 +64,8 @@ tuiTest("a half-typed message goes along to a fresh session", async () => {
 	pi.type("half typed");
 	await pi.sees("half typed");
 	reply.resolve(steps(2));
-	await pi.sees("→ Approve and run");
-	pi.press("Down", "Enter");
+	await pi.sees("→ Keep planning");
+	pi.press("Down", "Down", "Enter");
 	await pi.sees(/Started\..*Plan 0\/2 ☐.*half typed/);
 	expect(pi.text).not.toContain("do things");
 });

@@ -73,6 +73,14 @@ test("a change that cannot apply is not kept, and the model is told why", async 
 	expect(counted(pi)).toBeUndefined();
 });
 
+test("a rewrite of thousands of lines is shown as removed and added whole", async () => {
+	const numbered = (count, word) => Array.from({ length: count }, (_line, n) => `${word} ${n}\n`).join("");
+	const pi = await (await createWorld({ files: { "big.txt": `same\n${numbered(3000, "old")}` } })).rpc("--discuss");
+	await pi.tries(write("big.txt", `same\n${numbered(10, "new")}`));
+	await pi.command("/discuss proposals");
+	expect(pi.ui("select")[0].title).toMatch(/^Proposal: replace big\.txt \(\+11 -3001\)\n-1 same\n/);
+});
+
 test("a link out of the project is shown by where it leads, and dismissing the dialog applies nothing", async () => {
 	const world = await createWorld();
 	symlinkSync(world.home, join(world.project, "docs"));

@@ -267,6 +267,16 @@ sandboxTest("a read cannot run a git config that a contained command has planted
 	expect(world.hash()).toBe(before);
 });
 
+sandboxTest("if the sandbox breaks after the probe, the command does not run at all", async () => {
+	const world = await createWorld({ piSettings: { shellCommandPrefix: "shopt -s execfail" } });
+	putOnPath(world, { nsenter: '#!/bin/sh\nPATH=${PATH#*:} exec nsenter "$@"' });
+	const pi = await world.rpc("--discuss");
+	expect((await pi.tries(opaque("touch made")))[0]).toMatch(/thrown away: made/);
+	rmSync(join(world.root, "shims/nsenter"));
+	expect((await pi.tries(opaque("touch made")))[0]).toMatch(/exited with code 12[67]/);
+	expect(world.has("made")).toBe(false);
+});
+
 sandboxTest("a program on PATH under the temp folder runs, with the files beside it", async () => {
 	const world = await createWorld();
 	writeFiles(world.temp, {

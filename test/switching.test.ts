@@ -35,6 +35,8 @@ test.each([
 	[["-p", "/discuss why?"], "", "why?"],
 	[["-p", "--discuss", "why?"], "\n", "why?"],
 	[["-p", "--discuss", "why?"], "a log", "why?\n\na log"],
+	[["-p", "--discuss", "why?"], "/discuss off", "why?\n\n/discuss off"],
+	[["-p", "--discuss"], "/discuss allow python3", "/discuss allow python3"],
 	[["-p", "--discuss", "why?", "@a.txt"], "", /^why\?\n\n.*three/s],
 ])("print mode keeps the question of %j with input %j", async (args, input, question) => {
 	const world = await createWorld();

@@ -41,6 +41,18 @@ export async function showPanel(ctx: ExtensionContext, options: PanelOptions): P
 	}
 }
 
+/** Shows a text with choices: in a panel in the TUI, and in a selector's title over RPC. Dismissing it gives the first. */
+export async function review(
+	ctx: ExtensionContext,
+	title: string,
+	text: string,
+	choices: string[],
+	paint = (plain: string): string => plain,
+): Promise<number> {
+	if (ctx.mode === "tui") return (await showPanel(ctx, { title, body: () => paint(text).split("\n"), choices })) ?? 0;
+	return Math.max(0, choices.indexOf((await ctx.ui.select(`${title}\n${text}`, choices)) ?? ""));
+}
+
 class Panel implements Component {
 	readonly capturesViewportInput = true;
 	private readonly options: PanelOptions;

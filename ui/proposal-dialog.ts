@@ -1,5 +1,5 @@
 import { type ExtensionContext, renderDiff } from "@earendil-works/pi-coding-agent";
-import { showPanel } from "./panel.ts";
+import { review } from "./panel.ts";
 import { spelledOut } from "./text.ts";
 
 const CHOICES = [
@@ -14,12 +14,6 @@ export async function reviewProposal(
 	diff: string,
 	ctx: ExtensionContext,
 ): Promise<"keep" | "apply" | "discard"> {
-	const title = `Proposal: ${label}`;
-	const text = spelledOut(diff);
-	const choices: string[] = CHOICES.map(([, choice]) => choice);
-	const index =
-		ctx.mode === "tui"
-			? await showPanel(ctx, { title, body: () => renderDiff(text).split("\n"), choices })
-			: choices.indexOf((await ctx.ui.select(`${title}\n${text}`, choices)) ?? "");
-	return CHOICES[index ?? 0]?.[0] ?? "keep";
+	const choices = CHOICES.map(([, choice]) => choice);
+	return CHOICES[await review(ctx, `Proposal: ${label}`, spelledOut(diff), choices, renderDiff)]?.[0] ?? "keep";
 }
