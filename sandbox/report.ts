@@ -4,6 +4,7 @@ import { oneLine } from "../ui/text.ts";
 
 const SHOWN_FILES = 8;
 const MAX_LISTED = 2000;
+const BOOKKEEPING = /^(?:[^/]*\/)*?(?:node_modules|__pycache__|\.git|\.venv|\.\w*cache)\//;
 
 /**
  * The files in the folder `below` an overlay's upper folder, the shallow ones first. A deleted file is there too, as a
@@ -35,10 +36,11 @@ function describeWrites(lost: readonly string[] | "read-only" | undefined): stri
 	if (lost === "read-only") return "The project is read-only there, and temporary files are not kept.";
 	if (!lost) return "Whatever it wrote was thrown away.";
 	if (lost.length === 0) return "It wrote no project files.";
-	// Caches and git's own files matter least, so they come last.
-	const rank = (path: string): number => Number(/(?:^|\/)(?:\.[^./]|node_modules\/|__pycache__\/)/.test(path));
-	const shown = lost.toSorted((a, b) => rank(a) - rank(b) || (a < b ? -1 : 1)).slice(0, SHOWN_FILES);
-	const rest = lost.length - shown.length;
+	// Caches and git's own files matter least, so only their folder is named, and it comes last.
+	const names = [...new Set(lost.map((path) => BOOKKEEPING.exec(path)?.[0] ?? path))];
+	const rank = (name: string): number => Number(name.endsWith("/"));
+	const shown = names.sort((a, b) => rank(a) - rank(b) || (a < b ? -1 : 1)).slice(0, SHOWN_FILES);
+	const rest = names.length - shown.length;
 	const more = rest > 0 ? ` and ${lost.length >= MAX_LISTED ? "at least " : ""}${rest} more` : "";
 	return `Its changes to these were thrown away: ${shown.map((path) => oneLine(path || ".", 80)).join(", ")}${more}.`;
 }

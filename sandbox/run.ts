@@ -17,7 +17,7 @@ export interface ContainedRun {
 
 export async function prepareRun(sandbox: Sandbox, command: string): Promise<ContainedRun> {
 	const { route, layout, cwd } = sandbox;
-	const folder = route === "overlay" || route === "unshare" ? await makeFolder(sandbox) : undefined;
+	const folder = route === "overlay" || route === "unshare" ? await sandbox.scratch.newFolder() : undefined;
 	const lostFiles = (): string[] | undefined => {
 		const index = layout.overlaid.findIndex((overlaid) => isInside(layout.project, overlaid));
 		const below = relative(layout.overlaid[index] ?? "/", layout.project);
@@ -26,8 +26,10 @@ export async function prepareRun(sandbox: Sandbox, command: string): Promise<Con
 			listFiles(`${folder.outside}/upper${index}`, below)?.map((path) => relative(cwd, join(layout.project, path)))
 		);
 	};
+	const commandLine = wrapContained(sandbox, command, folder);
+	if (folder) makeFolders(folder, sandbox);
 	return {
-		commandLine: wrapContained(sandbox, command, folder),
+		commandLine,
 		lostFiles,
 		report: (failed) => describeRun(route === "read-only" ? route : lostFiles(), failed),
 		close: () => folder?.remove(),
@@ -35,11 +37,9 @@ export async function prepareRun(sandbox: Sandbox, command: string): Promise<Con
 }
 
 /** Each command has its own: overlays that share an upper folder lose writes. */
-async function makeFolder({ scratch, layout }: Sandbox): Promise<ScratchFolder> {
-	const folder = await scratch.newFolder();
+function makeFolders(folder: ScratchFolder, { layout }: Sandbox): void {
 	mkdirSync(folder.outside);
 	for (const index of layout.overlaid.keys()) {
 		for (const name of ["upper", "work", "merged"]) mkdirSync(`${folder.outside}/${name}${index}`);
 	}
-	return folder;
 }

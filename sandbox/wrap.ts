@@ -25,6 +25,9 @@ export interface Sandbox {
 	readonly canDisableUserns: boolean;
 }
 
+/** What Linux allows for one argument, and Pi passes the whole line as one. */
+const MAX_ARGUMENT_BYTES = 128 * 1024;
+
 /** As root, it is the dropped capabilities that stop a remount. */
 const CONFINED = ["--unshare-user", "--cap-drop", "ALL", "--die-with-parent"];
 
@@ -70,7 +73,9 @@ export function wrapRead(sandbox: Sandbox, command: string, readOnly: boolean): 
  * after us, whose own deny rules would otherwise see nothing but `bwrap`.
  */
 function commandLine(argv: readonly string[], sandbox: Sandbox, command: string): string {
-	return `exec ${quote(argv)} ${innerShell(sandbox, command)}; exit 126\n${command}`;
+	const line = `exec ${quote(argv)} ${innerShell(sandbox, command)}; exit 126\n${command}`;
+	if (Buffer.byteLength(sandbox.shell.prefix + line) + 2 <= MAX_ARGUMENT_BYTES) return line;
+	throw new Error("the command is too long for the sandbox, which takes about 60 KiB");
 }
 
 function overlay(route: Route, lower: string, scratch: string, index: number): string[] {

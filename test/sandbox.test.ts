@@ -104,7 +104,7 @@ describe.each(USERS.flatMap((user) => ROUTES.map(([route, shims]) => [user, rout
 				"no\n",
 				...[1, 2, 3, 4].map((n) => `${n}\nf${n}\n`),
 			]);
-			expect(results[0]).toMatch(/thrown away: a\.txt, \.git\.\]$/);
+			expect(results[0]).toMatch(/thrown away: \.git, a\.txt\.\]$/);
 			expect(world.hash()).toBe(before);
 			expect(existsSync(join(world.home, "note"))).toBe(false);
 			expect(readdirSync(world.temp).filter((name) => !temp.includes(name))).toEqual([]);
@@ -244,14 +244,18 @@ sandboxTest.each(ROUTES)(
 
 sandboxTest("the list of lost files is bounded and safe to print, and reaches a codemode script too", async () => {
 	const pi = await (await createWorld({ piSettings: WITH_CODEMODE })).rpc("--discuss");
-	const [many, nested, write] = await pi.tries(
+	const [many, nested, write, long] = await pi.tries(
 		opaque("touch $'\\e[2J' f{100..199}"),
-		call("codemode", { code: `return await tools.bash({ command: ${JSON.stringify(opaque("touch made"))} })` }),
+		call("codemode", {
+			code: `return await tools.bash({ command: ${JSON.stringify(opaque("mkdir -p a/node_modules/x; touch made a/node_modules/x/{1,2}"))} })`,
+		}),
 		"make; rm a.txt",
+		`make ${"x".repeat(70_000)}`,
 	);
 	expect(many).toMatch(/thrown away: ␛\[2J, f100, .*f106 and 93 more\.\]$/);
-	expect(nested).toMatch(/thrown away: made/);
+	expect(nested).toMatch(/thrown away: made, a\/node_modules\/\.\]/);
 	expect(write).toMatch(/^Discuss mode: `rm`/);
+	expect(long).toMatch(/did not run: the command is too long for the sandbox/);
 });
 
 sandboxTest("a read cannot run a git config that a contained command has planted", async () => {
@@ -362,7 +366,7 @@ sandboxTest(
 			"git status",
 			`curl -s http://127.0.0.1:${port}/`,
 			`ps -o pid= -p ${process.pid}`,
-			`wc -c <<END\n${"x".repeat(70_000)}\nEND`,
+			"wc -l <<END\n$(seq 70001)\nEND",
 		);
 		expect(status).toMatch(/Read-only file system/);
 		expect([page, Number(processes), Number(heredoc), world.has("escaped")]).toEqual([

@@ -11,7 +11,7 @@ export const CREATES_FILES: Usage = { changes: "creates files" };
 export const INSTALLS: Usage = changesUnless("changes installed packages", "--dry-run");
 export const PUBLISHES: Usage = changesUnless("changes a registry or an account", "--dry-run");
 
-export function hasWord(call: Call, list: readonly string[]): boolean {
+function hasWord(call: Call, list: readonly string[]): boolean {
 	return call.args.some((arg) => arg.exact && list.includes(arg.text));
 }
 

@@ -46,6 +46,8 @@ export async function startModel() {
 		response.writeHead(200, { "content-type": "text/event-stream" });
 		response.end(`${chunks.map((chunk) => `data: ${JSON.stringify(chunk)}\n\n`).join("")}data: [DONE]\n\n`);
 	});
+	// Closing an idle connection just as Pi reuses it would fail the request.
+	server.keepAliveTimeout = 0;
 	await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
 
 	return {
