@@ -1,4 +1,4 @@
-/** The oldest Pi on which the tests pass. */
+/** The oldest Pi on which the tests pass. Before it, JSON mode drops the events of a flag's question. */
 export const OLDEST_PI = "1.6.0";
 
 export function requirePiVersion(version: string | undefined): void {

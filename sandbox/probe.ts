@@ -76,7 +76,7 @@ async function tryOut(sandbox: Sandbox): Promise<string> {
 		if (sandbox.route !== "read-only" && !output.includes("written")) return "the overlay is not writable";
 		return trial.lostFiles()?.includes(name) === false ? "its writes cannot be listed" : "";
 	} finally {
-		trial.close();
+		await trial.close();
 	}
 }
 

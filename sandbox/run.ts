@@ -1,9 +1,16 @@
 import { mkdirSync } from "node:fs";
 import { join, relative } from "node:path";
 import { isInside } from "./layout.ts";
+import { removeFolder } from "./remove.ts";
 import { describeRun, listFiles } from "./report.ts";
 import type { ScratchFolder } from "./scratch.ts";
-import { type Sandbox, wrapContained } from "./wrap.ts";
+import { type Route, routeOf, type Sandbox, wrapContained } from "./wrap.ts";
+
+/** What each overlay needs in the scratch space. */
+const FOLDERS: Partial<Record<Route, readonly string[]>> = {
+	overlay: ["upper", "work"],
+	unshare: ["upper", "work", "merged"],
+};
 
 /** One contained command, from its command line to the clean-up. */
 export interface ContainedRun {
@@ -12,12 +19,12 @@ export interface ContainedRun {
 	lostFiles(): string[] | undefined;
 	/** What to tell the model and the user once it has run. */
 	report(failed: boolean): string;
-	close(): void;
+	close(): Promise<void>;
 }
 
 export async function prepareRun(sandbox: Sandbox, command: string): Promise<ContainedRun> {
 	const { route, layout, cwd } = sandbox;
-	const folder = route === "overlay" || route === "unshare" ? await sandbox.scratch.newFolder() : undefined;
+	const folder = FOLDERS[route] ? await sandbox.scratch.newFolder() : undefined;
 	const lostFiles = (): string[] | undefined => {
 		const index = layout.overlaid.findIndex((overlaid) => isInside(layout.project, overlaid));
 		const below = relative(layout.overlaid[index] ?? "/", layout.project);
@@ -32,14 +39,15 @@ export async function prepareRun(sandbox: Sandbox, command: string): Promise<Con
 		commandLine,
 		lostFiles,
 		report: (failed) => describeRun(route === "read-only" ? route : lostFiles(), failed),
-		close: () => folder?.remove(),
+		// What cannot be removed now goes with the scratch space.
+		close: async () => folder && removeFolder(folder.outside).catch(() => {}),
 	};
 }
 
 /** Each command has its own: overlays that share an upper folder lose writes. */
-function makeFolders(folder: ScratchFolder, { layout }: Sandbox): void {
-	mkdirSync(folder.outside);
-	for (const index of layout.overlaid.keys()) {
-		for (const name of ["upper", "work", "merged"]) mkdirSync(`${folder.outside}/${name}${index}`);
+function makeFolders({ outside }: ScratchFolder, sandbox: Sandbox): void {
+	mkdirSync(outside);
+	for (const [index, lower] of sandbox.layout.overlaid.entries()) {
+		for (const name of FOLDERS[routeOf(sandbox, lower)] ?? []) mkdirSync(`${outside}/${name}${index}`);
 	}
 }

@@ -1,6 +1,5 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import type { Socket } from "node:net";
-import { quote } from "shell-quote";
 
 /** Every Linux has this folder, and the sandbox brings its own, so it can be mounted over. */
 const MOUNT_POINT = "/dev/pts";
@@ -13,7 +12,6 @@ export interface ScratchFolder {
 	/** Its path inside those namespaces, and the path by which this process reaches it. */
 	readonly inside: string;
 	readonly outside: string;
-	remove(): void;
 }
 
 interface Keeper {
@@ -30,22 +28,17 @@ export class Scratch {
 	private keeper: Keeper | undefined;
 	private folders = 0;
 
-	constructor({ bwrap, sh, rm }: Readonly<Record<"bwrap" | "sh" | "rm", string>>) {
-		// Unlike Node's, `rm` cannot be led astray by a link that a dying command swaps in.
-		const script = `echo $$; while read -r name; do ${quote([rm])} -rf "${MOUNT_POINT}/$name"; done 2>/dev/null`;
-		// The capability holds only for the user's own files. An overlay's work folder has mode 000.
-		const namespaces = ["--unshare-user", "--cap-add", "CAP_DAC_OVERRIDE", "--die-with-parent"];
-		this.argv = [bwrap, ...namespaces, "--dev-bind", "/", "/", "--tmpfs", MOUNT_POINT, "--", sh, "-c", script];
+	constructor({ bwrap, sh }: Readonly<Record<"bwrap" | "sh", string>>) {
+		const mounts = ["--dev-bind", "/", "/", "--tmpfs", MOUNT_POINT];
+		this.argv = [bwrap, "--unshare-user", "--die-with-parent", ...mounts, "--", sh, "-c", "echo $$; read -r never"];
 	}
 
 	/** Names a new folder, which the caller makes. Throws if the keeper cannot be started. */
 	async newFolder(): Promise<ScratchFolder> {
 		this.keeper ??= this.start();
-		const { child, pid } = this.keeper;
-		const keeper = await pid;
-		const name = String(++this.folders);
-		const inside = `${MOUNT_POINT}/${name}`;
-		return { keeper, inside, outside: `/proc/${keeper}/root${inside}`, remove: () => child.stdin.write(`${name}\n`) };
+		const keeper = await this.keeper.pid;
+		const inside = `${MOUNT_POINT}/${++this.folders}`;
+		return { keeper, inside, outside: `/proc/${keeper}/root${inside}` };
 	}
 
 	close(): void {
@@ -60,8 +53,6 @@ export class Scratch {
 		child.stderr.on("data", (chunk: Buffer) => {
 			complaint += chunk;
 		});
-		// A keeper that has died has already freed what it is asked to remove.
-		child.stdin.on("error", () => {});
 		const timer = setTimeout(() => child.kill("SIGKILL"), START_TIMEOUT_MS);
 		const pid = new Promise<number>((resolve, reject) => {
 			const onEnd = (): void => {

@@ -1,5 +1,5 @@
 import { quote } from "shell-quote";
-import { type Layout, reachableSockets } from "./layout.ts";
+import { isInside, type Layout, reachableSockets } from "./layout.ts";
 import type { Scratch, ScratchFolder } from "./scratch.ts";
 import type { Shell } from "./shell.ts";
 
@@ -11,7 +11,7 @@ import type { Shell } from "./shell.ts";
  */
 export type Route = "overlay" | "unshare" | "blind-overlay" | "read-only";
 
-export const PROGRAMS = ["bwrap", "sh", "rm", "nsenter", "unshare", "mount"] as const;
+export const PROGRAMS = ["bwrap", "sh", "nsenter", "unshare", "mount"] as const;
 
 export interface Sandbox {
 	readonly route: Route;
@@ -53,7 +53,7 @@ export function wrapContained(sandbox: Sandbox, command: string, folder: Scratch
 		...layout.hidden.flatMap((hidden) => ["--tmpfs", hidden]),
 		...["--dir", layout.temp],
 		...layout.restored.flatMap(([source, place]) => ["--ro-bind-try", source, place]),
-		...layout.overlaid.flatMap((lower, index) => overlay(route, lower, scratch, index)),
+		...layout.overlaid.flatMap((lower, index) => overlay(routeOf(sandbox, lower), lower, scratch, index)),
 		...reachableSockets(layout, route !== "read-only").flatMap((socket) => ["--ro-bind", "/dev/null", socket]),
 	];
 	return commandLine(argv, sandbox, command);
@@ -76,6 +76,11 @@ function commandLine(argv: readonly string[], sandbox: Sandbox, command: string)
 	const line = `exec ${quote(argv)} ${innerShell(sandbox, command)}; exit 126\n${command}`;
 	if (Buffer.byteLength(sandbox.shell.prefix + line) + 2 <= MAX_ARGUMENT_BYTES) return line;
 	throw new Error("the command is too long for the sandbox, which takes about 60 KiB");
+}
+
+/** Only the project's writes are listed, so bubblewrap can keep the other upper folders to itself. */
+export function routeOf({ route, layout }: Sandbox, lower: string): Route {
+	return route === "overlay" && !isInside(layout.project, lower) ? "blind-overlay" : route;
 }
 
 function overlay(route: Route, lower: string, scratch: string, index: number): string[] {

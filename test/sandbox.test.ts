@@ -125,11 +125,12 @@ describe.each(USERS.flatMap((user) => ROUTES.map(([route, shims]) => [user, rout
 		});
 
 		sandboxTest("the scratch space is emptied after each command, replaced if it dies, and ends with Pi", async () => {
-			const { pi } = await start();
+			const { world, before, pi } = await start();
 			const childOf = (pid) => spawnSync("pgrep", ["-P", pid], { encoding: "utf8" }).stdout.trim();
-			await pi.tries(opaque("mkdir -p a/b; touch a/b/c; chmod 000 a/b a"));
+			await pi.tries(opaque("mkdir -p a/b; touch a/b/{1..600} $'\\xff'; ln -s \"$PWD\" a/link; chmod 000 a/b a"));
 			const first = childOf(childOf(pi.child.pid));
 			await expect.poll(() => readdirSync(`/proc/${first}/root/dev/pts`)).toEqual([]);
+			expect(world.hash()).toBe(before);
 			process.kill(Number(first), "SIGKILL");
 			await expect.poll(() => childOf(pi.child.pid)).toBe("");
 			expect((await pi.tries(opaque("touch made")))[0]).toMatch(/thrown away: made/);

@@ -84,12 +84,20 @@ export async function benchClassifier(labelled: readonly Labelled[]): Promise<vo
 	for (const [name, make] of Object.entries(SHAPES)) {
 		const cells = [name];
 		for (const command of sizes.map((size) => make(size * 1024))) {
-			const { time } = await sample(15, { time: () => milliseconds(() => classifyCommand(command)) });
-			cells.push(((median(time) * 1e6) / command.length).toFixed(0));
+			const both = await sample(15, {
+				ours: () => milliseconds(() => classifyCommand(command)),
+				bare: () => milliseconds(() => walk(parse(command))),
+			});
+			const [ours, parser] = Object.values(both).map((all) => ((median(all) * 1e6) / command.length).toFixed(0));
+			cells.push(`${ours} (${parser})`);
 		}
 		rows.push(cells);
 	}
-	printTable("Nanoseconds a byte, by the command's length", ["", ...sizes.map((size) => `${size} KiB`)], rows);
+	printTable(
+		"Nanoseconds a byte, by the command's length (the bare parse in brackets)",
+		["", ...sizes.map((size) => `${size} KiB`)],
+		rows,
+	);
 }
 
 function printAccuracy(labelled: readonly Labelled[], example: (command: string) => boolean): void {

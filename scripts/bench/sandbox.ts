@@ -1,7 +1,5 @@
 import { execFile } from "node:child_process";
-import { readdirSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname } from "node:path";
 import { promisify } from "node:util";
 import { probe } from "../../sandbox/probe.ts";
 import { prepareRun } from "../../sandbox/run.ts";
@@ -9,8 +7,6 @@ import { shellOf } from "../../sandbox/shell.ts";
 import { median, milliseconds, printTable, sample } from "./measure.ts";
 
 const COMMAND = "echo x > written";
-/** To sleep on for less than a millisecond, which a timer cannot. */
-const pause = new Int32Array(new SharedArrayBuffer(4));
 
 export async function benchSandbox(project: string): Promise<void> {
 	const { sandbox, why } = await probe(project, shellOf({}));
@@ -26,22 +22,16 @@ export async function benchSandbox(project: string): Promise<void> {
 		...[homedir(), project].flatMap((folder) => ["--overlay-src", folder, "--tmp-overlay", folder]),
 		...["--chdir", project, "--", sandbox.shell.path, "-c", COMMAND],
 	];
-	const { outside } = await sandbox.scratch.newFolder();
 	const contained = async (): Promise<void> => {
 		const command = await prepareRun(sandbox, COMMAND);
 		await run(sandbox.shell.path, ["-c", command.commandLine]);
 		if (!command.report(false).includes("written")) throw new Error("The write was not reported.");
-		command.close();
-	};
-	// The clean-up runs in the background, and the model does not wait for it.
-	const cleanedUp = (): void => {
-		while (readdirSync(dirname(outside)).length > 0) Atomics.wait(pause, 0, 0, 0.1);
+		await command.close();
 	};
 	const times = await sample(300, {
 		bash: () => milliseconds(() => run(sandbox.shell.path, ["-c", `${COMMAND}-outside`])),
 		"bare bwrap": () => milliseconds(() => run(sandbox.programs.bwrap, bare)),
-		"contained, until its report": () => milliseconds(contained).finally(cleanedUp),
-		"contained, clean-up included": () => milliseconds(() => contained().then(cleanedUp)),
+		"contained, report and clean-up included": () => milliseconds(contained),
 	});
 	const added = (all: readonly number[]): number => median(all) - median(times.bash);
 	printTable(
