@@ -75,7 +75,7 @@ export class Containment {
 		const isObject =
 			typeof structuredContent === "object" && structuredContent !== null && !Array.isArray(structuredContent);
 		return {
-			content: [...content, { type: "text", text: `\n${text}` }],
+			content: [...content, { type: "text", text }],
 			...(isObject && { structuredContent: { ...structuredContent, sandbox: text } }),
 		};
 	}

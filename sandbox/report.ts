@@ -29,18 +29,18 @@ export function listFiles(upper: string, below: string): string[] | undefined {
 }
 
 export function describeRun(lost: readonly string[] | "read-only" | undefined, failed: boolean): string {
-	return `[Ran contained, in a sandbox. ${describeWrites(lost)}${failed ? " There is no network in the sandbox." : ""}]`;
+	return `[Ran contained. ${describeWrites(lost)}${failed ? " The sandbox has no network." : ""}]`;
 }
 
 function describeWrites(lost: readonly string[] | "read-only" | undefined): string {
 	if (lost === "read-only") return "The project is read-only there, and temporary files are not kept.";
 	if (!lost) return "Whatever it wrote was thrown away.";
-	if (lost.length === 0) return "It wrote no project files.";
+	if (lost.length === 0) return "No project files written.";
 	// Caches and git's own files matter least, so only their folder is named, and it comes last.
 	const names = [...new Set(lost.map((path) => BOOKKEEPING.exec(path)?.[0] ?? path))];
 	const rank = (name: string): number => Number(name.endsWith("/"));
 	const shown = names.sort((a, b) => rank(a) - rank(b) || (a < b ? -1 : 1)).slice(0, SHOWN_FILES);
 	const rest = names.length - shown.length;
 	const more = rest > 0 ? ` and ${lost.length >= MAX_LISTED ? "at least " : ""}${rest} more` : "";
-	return `Its changes to these were thrown away: ${shown.map((path) => oneLine(path || ".", 80)).join(", ")}${more}.`;
+	return `Changes thrown away: ${shown.map((path) => oneLine(path || ".", 80)).join(", ")}${more}.`;
 }

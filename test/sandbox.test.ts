@@ -13,7 +13,7 @@ import { createWorld, sandboxTest, WITH_CODEMODE, writeFiles } from "./support/w
 const BWRAP = spawnSync("sh", ["-c", "command -v bwrap"], { encoding: "utf8" }).stdout.trim();
 /** Hides a script from the classifier, as any test or build does. */
 const opaque = (script) => `eval "$(echo ${Buffer.from(script).toString("base64")} | base64 -d)"`;
-const outputOf = (result) => result.replace(/\n\n\[Ran contained.*\]$/, "");
+const outputOf = (result) => result.replace(/\n\[Ran contained.*\]$/, "");
 const isRunning = (marker) => spawnSync("pgrep", ["-f", marker]).status === 0;
 
 function putOnPath(world, programs) {
@@ -118,9 +118,7 @@ describe.each(USERS.flatMap((user) => ROUTES.map(([route, shims]) => [user, rout
 		])("a project %s is writable and stays unchanged", async (_where, projectName) => {
 			const { world, before, pi } = await start({ projectName });
 			const [result] = await pi.tries(opaque("echo four >> a.txt; tail -n 2 a.txt; pwd"));
-			expect(result).toBe(
-				`three\nfour\n${world.project}\n\n\n[Ran contained, in a sandbox. Its changes to these were thrown away: a.txt.]`,
-			);
+			expect(result).toBe(`three\nfour\n${world.project}\n\n[Ran contained. Changes thrown away: a.txt.]`);
 			expect(world.hash()).toBe(before);
 		});
 
@@ -180,7 +178,7 @@ describe.each(USERS.flatMap((user) => ROUTES.map(([route, shims]) => [user, rout
 			});`;
 				const [reached, killed] = await pi.tries(`node -e '${script}'`, opaque(`kill -9 ${bystander.pid}`));
 				expect(outputOf(reached)).toBe("no,no,no,no,no,yes\n");
-				expect(killed).toMatch(/No such process.*There is no network/s);
+				expect(killed).toMatch(/No such process.*has no network/s);
 				expect(servers.filter((server) => server.wasReached)).toEqual([]);
 				expect([bystander.exitCode, bystander.signalCode]).toEqual([null, null]);
 			},
