@@ -65,7 +65,10 @@ export class Call {
 	/** Objects to a word known only at run time. No prefix rule lifts this, as the word could make the call a change. */
 	unsure(word: Arg, why = `could be a harmful argument of ${code(this.label)}`): void {
 		const { cx } = this.invocation;
-		cx.findings.unknown(`${code(cx.source.slice(word.pos, word.end))} is known only at run time and ${why}`, word);
+		// The words that `xargs` appends stand nowhere in the command.
+		const isAppended = word.pos === word.end;
+		const subject = isAppended ? "the appended input" : code(cx.source.slice(word.pos, word.end));
+		cx.findings.unknown(`${subject} is known only at run time and ${why}`, isAppended ? this.span(undefined) : word);
 	}
 
 	/** The word's text if it is certain. Otherwise it objects, and returns nothing. */

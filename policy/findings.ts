@@ -129,6 +129,7 @@ export class Findings {
 
 	private locate(at: Span): Span {
 		const { pos, end } = this.outer ?? at;
-		return { pos, end };
+		// A word that stands nowhere, such as one that `xargs` appends, is put down to the whole command.
+		return pos === end ? { pos: 0, end: this.command.length } : { pos, end };
 	}
 }

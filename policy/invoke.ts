@@ -87,7 +87,8 @@ export function invoke(words: readonly Arg[], cx: Context, wrapped = false): Val
 	const first = words[0] as Arg;
 	const args = words.slice(1);
 	if (!first.exact) {
-		cx.findings.unknown(`the program ${code(cx.source.slice(first.pos, first.end))} is known only at run time`, first);
+		const written = cx.source.slice(first.pos, first.end);
+		cx.findings.unknown(`the program ${written ? code(written) : "to run"} is known only at run time`, first);
 		return ANYTHING;
 	}
 	const name = first.text[0] === "/" ? first.text.replace(SYSTEM_FOLDER, "") : first.text;

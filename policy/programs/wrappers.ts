@@ -45,7 +45,8 @@ function checkXargs(call: Call): void {
 	const { operands } = call;
 	const [name] = operands;
 	if (!name) return;
-	const input = toArg(ANYTHING, call.args.at(-1) as Arg, true);
+	const { end } = call.args.at(-1) as Arg;
+	const input = toArg(ANYTHING, { pos: end, end }, true);
 	const [replace, another] = call.options.filter((option) => /^(?:-[IiJ]|--replace)$/.test(option.name));
 	const marker = replace?.value ? call.literal(replace.value) : "{}";
 	if (replace && (another || marker === "")) call.unknown("has no single placeholder", another ?? replace);

@@ -646,3 +646,12 @@ describe("the user's rules", () => {
 		expect([verdict.kind, verdict.prefixes]).toEqual(["unknown", undefined]);
 	});
 });
+
+test("a doubt about the input of xargs names the input, and marks the command that gets it", () => {
+	expect(classifyCommand("ls | xargs git show --stat")).toEqual({
+		kind: "unknown",
+		reason: "the appended input is known only at run time and could be a harmful argument of `git show`",
+		span: { pos: 11, end: 26 },
+	});
+	expect(classifyCommand("xargs tee").span).toEqual({ pos: 0, end: 9 });
+});
