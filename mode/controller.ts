@@ -45,6 +45,11 @@ export class ModeController {
 		return this.current === "off" ? "discuss" : this.current;
 	}
 
+	/** Whether an unproven call that cannot be contained is asked about, rather than refused. */
+	canAsk(ctx: ExtensionContext): boolean {
+		return ctx.hasUI && this.settings.current.onUnknown === "ask";
+	}
+
 	/** Called after the user switches the mode. */
 	onSwitch(listener: Listener): void {
 		this.switchListeners.push(listener);

@@ -77,7 +77,7 @@ export class Gate {
 			this.recent = [command, ...this.recent.filter((other) => other !== command)].slice(0, RECENT_COMMANDS);
 			if (await this.containment.contain(call.toolCallId, input, ctx)) return undefined;
 		}
-		if (!ctx.hasUI || this.controller.settings.current.onUnknown === "block") {
+		if (!this.controller.canAsk(ctx)) {
 			return this.refuse(call, verdict.reason, input && "There is no sandbox here to run it in.");
 		}
 		const refusal = await (await this.asker.get()).ask(call, ctx);

@@ -29,7 +29,7 @@ export function registerToolHiding(controller: ModeController, gate: Lazy<Gate>)
 		if (controller.mode === "off" || !settings.current.hideTools) return;
 		const { judge } = await gate.get();
 		giveBack();
-		const canAsk = ctx.hasUI && settings.current.onUnknown === "ask";
+		const canAsk = controller.canAsk(ctx);
 		order = pi.getActiveTools();
 		taken = order.filter((name) => {
 			const { kind } = judge.tool(name);

@@ -14,14 +14,10 @@ const ROUTES: Readonly<Record<Route, string>> = {
 	"read-only": "bubblewrap with a read-only mount, as overlays do not work here; commands that write will fail",
 };
 
-function withoutSandbox({ settings }: ModeController, ctx: ExtensionContext): string {
-	return ctx.hasUI && settings.current.onUnknown === "ask" ? "you are asked" : "refused";
-}
-
 /** `/discuss status` */
 export function statusText(controller: ModeController, { sandbox, why, remedy }: Probe, ctx: ExtensionContext): string {
 	const { mode, settings } = controller;
-	const fallback = withoutSandbox(controller, ctx);
+	const fallback = controller.canAsk(ctx) ? "you are asked" : "refused";
 	const reads = sandbox && settings.current.sandbox === "all" ? "run under a read-only mount" : "run as typed";
 	return [
 		mode === "off" ? "Discuss mode is off. When it is on:" : `${TITLES[mode]} is on.`,
@@ -44,7 +40,7 @@ export async function checkText(
 		return "read: it is proven to change nothing, or one of your rules allows it. In the mode it runs.";
 	const unproven = async (): Promise<string> => {
 		if ((await protection()).sandbox) return "it runs contained";
-		return withoutSandbox(controller, ctx) === "refused" ? "it is refused" : "you are asked";
+		return controller.canAsk(ctx) ? "you are asked" : "it is refused";
 	};
 	return [
 		`${verdict.kind}: ${verdict.reason}.`,

@@ -1,11 +1,11 @@
 import { mkdirSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
 import type { ExtensionCommandContext, ExtensionContext, MessageEndEvent } from "@earendil-works/pi-coding-agent";
 import { BranchFold } from "../mode/branch-fold.ts";
 import type { ModeController } from "../mode/controller.ts";
 import { customType, FORMAT_VERSION, hiddenMessage, type Message, store } from "../mode/log.ts";
 import { sendPrompt } from "../mode/prompt.ts";
+import { expandHome } from "../sandbox/home.ts";
 import { notify } from "../ui/notify.ts";
 import { type PlanPicture, PlanView } from "../ui/plan-view.ts";
 import { messageOf, plain } from "../ui/text.ts";
@@ -126,11 +126,8 @@ export class PlanWorkflow {
 	}
 
 	export(plan: Plan, typedPath: string, ctx: ExtensionContext): void {
-		const name = typedPath
-			.replace(/^(["'])(.*)\1$/, "$2")
-			.replace(/^@/, "")
-			.replace(/^~(?=\/)/, homedir());
-		const path = resolve(ctx.cwd, name || "PLAN.md");
+		const name = typedPath.replace(/^(["'])(.*)\1$/, "$2").replace(/^@/, "");
+		const path = resolve(ctx.cwd, expandHome(name) || "PLAN.md");
 		try {
 			mkdirSync(dirname(path), { recursive: true });
 			writeFileSync(path, `${currentText(plan).trimEnd()}\n`, { flag: "wx" });

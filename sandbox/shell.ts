@@ -1,7 +1,7 @@
-import { homedir } from "node:os";
 import { basename } from "node:path";
 import { getShellConfig } from "@earendil-works/pi-coding-agent";
 import type { Dialect } from "../policy/context.ts";
+import { expandHome } from "./home.ts";
 
 /** The shell that Pi's bash tool runs commands with. */
 export interface Shell {
@@ -12,7 +12,7 @@ export interface Shell {
 }
 
 export function shellOf(settings: { shellPath?: string | undefined; shellCommandPrefix?: string | undefined }): Shell {
-	const path = settings.shellPath?.replace(/^~(?=\/)/, homedir()) || getShellConfig().shell;
+	const path = expandHome(settings.shellPath ?? "") || getShellConfig().shell;
 	const name = basename(path.replaceAll("\\", "/")).replace(/\.exe$/i, "");
 	const dialect = /^bash[-\d.]*$/.test(name) ? "bash" : /^(?:sh|dash|ash)$/.test(name) ? "posix" : "other";
 	return { path, dialect, prefix: settings.shellCommandPrefix ?? "" };

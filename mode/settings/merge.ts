@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
-import { homedir } from "node:os";
 import { resolve } from "node:path";
 import type { CommandRule } from "../../policy/context.ts";
+import { expandHome } from "../../sandbox/home.ts";
 import { messageOf, oneLine } from "../../ui/text.ts";
 import { lineOf, readSettingsFile } from "./file.ts";
 import { toCommandRule } from "./rule-text.ts";
@@ -96,5 +96,5 @@ function listRules(from: RuleSection, origin: ListedRule["origin"], section: rea
 
 function isSameFolder(written: string, folder: string): boolean {
 	const canonical = (path: string): string => (existsSync(path) ? realpathSync(path) : resolve(path));
-	return canonical(written.replace(/^~(?=\/)/, homedir())) === canonical(folder);
+	return canonical(expandHome(written)) === canonical(folder);
 }
