@@ -1,30 +1,38 @@
 import { type ExtensionAPI, VERSION } from "@earendil-works/pi-coding-agent";
-import { ModeController } from "./mode/controller.ts";
-import { registerControls } from "./mode/controls.ts";
-import { registerGate } from "./mode/gate-hook.ts";
-import { lazy, load } from "./mode/lazy.ts";
-import { registerPermissionEvents } from "./mode/permission-events.ts";
-import { SettingsStore } from "./mode/settings/store.ts";
+import { hasJournal } from "./changes/journal-folder.ts";
+import { registerControls } from "./commands/controls.ts";
+import { registerPermissionEvents } from "./explain/permission-events.ts";
+import { registerGate } from "./gate/hook.ts";
+import { lazy, load } from "./lib/lazy.ts";
+import { Modes } from "./mode/modes.ts";
 import { registerFlags } from "./mode/startup.ts";
-import { requirePiVersion } from "./mode/version.ts";
-import { withCheckboxes } from "./ui/checkboxes.ts";
+import { isSecondCopy } from "./mode/state.ts";
+import { requirePiVersion } from "./pi/version.ts";
+import { withCheckboxes } from "./plan/checkboxes.ts";
+import { SettingsStore } from "./settings/store.ts";
 
 /** Every Pi pays for what is imported here, so it is only what must work with the mode off. */
 export default async function discussMode(pi: ExtensionAPI): Promise<void> {
+	if (isSecondCopy()) return;
 	requirePiVersion(VERSION);
-	const features = lazy(async () => (await load(() => import("./features.ts"))).registerFeatures(controller));
-	const controller: ModeController = new ModeController(pi, await SettingsStore.open(), features.get);
+	const settings = await SettingsStore.open();
+	const features = lazy(async () => (await load(() => import("./features.ts"))).registerFeatures(pi, modes, settings));
+	const modes: Modes = new Modes(pi, settings, features.get);
 
-	const flaggedMode = await registerFlags(pi);
-	pi.on("session_start", (event, ctx) => controller.start(event, ctx, flaggedMode()));
-	pi.on("session_shutdown", (event) => controller.stop(event));
+	const flaggedMode = registerFlags(pi);
+	pi.on("session_start", (event, ctx) => modes.start(event, ctx, flaggedMode()));
+	// An apply that was killed half-way is undone, whatever the mode.
+	pi.on("session_start", async (_event, ctx) => {
+		if (hasJournal()) await (await (await features.get()).proposals.get()).recover(ctx);
+	});
+	pi.on("session_shutdown", (event) => modes.stop(event));
 	// A prompt sent right after the first toggle waits for the hooks that tell the model.
 	pi.on("input", async () => {
-		if (controller.mode !== "off") await features.get();
+		if (modes.current !== "off") await features.get();
 	});
 
-	registerGate(controller, async () => (await features.get()).gate.get());
-	registerControls(controller, async () => (await features.get()).commands);
-	registerPermissionEvents(controller);
+	registerGate(pi, modes, features);
+	registerControls(pi, modes, settings.registered, async () => (await features.get()).commands);
+	registerPermissionEvents(pi, settings);
 	pi.registerMarkdownTransformer(withCheckboxes);
 }

@@ -1,4 +1,4 @@
-import { classifyCommand } from "./policy/command.ts";
+import { isRead } from "./policy/command.ts";
 import { isReadingTool } from "./policy/tools.ts";
 
 /** What other agents call their reading tools. */
@@ -6,7 +6,7 @@ const OTHER_READING_TOOLS = new Set(["view", "glob", "websearch", "webfetch"]);
 
 /** True only if the bash command is proven to change nothing. */
 export function isSafeCommand(command: string): boolean {
-	return classifyCommand(command, { environment: process.env }).kind === "read";
+	return isRead(command, { environment: process.env });
 }
 
 /** True if the tool of this name, in any letter case, only reads. False for `bash`: ask `isSafeCommand` instead. */

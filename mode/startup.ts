@@ -1,13 +1,9 @@
 import { type ExtensionAPI, parseArgs } from "@earendil-works/pi-coding-agent";
-import { load } from "./lazy.ts";
 import { type ActiveMode, type Mode, processState } from "./state.ts";
 
 const FLAGS: Readonly<Record<ActiveMode, string>> = { discuss: "discuss", plan: "discuss-plan" };
 
-interface Flag {
-	readonly mode: Mode;
-	readonly question: string | undefined;
-}
+type Flag = { readonly mode: Mode; readonly question?: string };
 
 /**
  * Registers `--discuss` and `--discuss-plan`, and returns a function that gives the mode they ask for.
@@ -15,7 +11,7 @@ interface Flag {
  * Pi takes the word after an extension's flag for its value and then drops it, so both that word and `=false` are
  * recovered from the command line.
  */
-export async function registerFlags(pi: ExtensionAPI): Promise<() => Mode | undefined> {
+export function registerFlags(pi: ExtensionAPI): () => Mode | undefined {
 	pi.registerFlag(FLAGS.discuss, {
 		type: "boolean",
 		description: "Start in discuss mode: look at everything, change nothing",
@@ -32,11 +28,10 @@ export async function registerFlags(pi: ExtensionAPI): Promise<() => Mode | unde
 		if (value !== undefined) flags.set(mode, readFlag(mode, value, argv));
 	}
 	const question = [...flags.values()].flatMap((flag) => flag.question ?? []).join("\n\n");
-	const mayHaveInput = args.mode !== "rpc" && !process.stdin.isTTY;
-	if (question || (flags.size > 0 && mayHaveInput)) {
-		const { keepQuestion } = await load(() => import("./first-question.ts"));
-		keepQuestion(pi, question, args.fileArgs.length > 0 || args.messages.length > 0, args.mode === "rpc");
-	}
+	const isRpc = args.mode === "rpc";
+	if (!isRpc && !process.stdin.isTTY) watchPipe(pi);
+	const hasArguments = !isRpc && args.fileArgs.length + args.messages.length > 0;
+	if (question) state.question = { text: question, hasArguments };
 
 	return () => {
 		state.hasStarted = true;
@@ -48,11 +43,25 @@ export async function registerFlags(pi: ExtensionAPI): Promise<() => Mode | unde
 	};
 }
 
+/** Pi reads standard input after loading extensions, and takes text that starts with a slash for a command. */
+function watchPipe(pi: ExtensionAPI): void {
+	const state = processState();
+	const watch = (chunk: unknown): void => {
+		state.pipedWord ??= /\S{1,200}/.exec(String(chunk))?.[0];
+	};
+	// Unlike `on`, `prependListener` does not start the stream, so Pi still gets all of it.
+	process.stdin.prependListener("data", watch);
+	pi.on("session_start", () => void process.stdin.off("data", watch));
+	pi.on("input", () => {
+		state.pipedWord = undefined;
+	});
+}
+
 function readFlag(mode: ActiveMode, value: string | boolean, argv: readonly string[]): Flag {
-	if (typeof value !== "string") return { mode, question: undefined };
+	if (typeof value !== "string") return { mode };
 	if (argv.includes(`--${FLAGS[mode]}=${value}`)) {
-		if (/^(?:false|off|no|0)$/i.test(value)) return { mode: "off", question: undefined };
-		if (/^(?:true|on|yes|1|)$/i.test(value)) return { mode, question: undefined };
+		if (/^(?:false|off|no|0)$/i.test(value)) return { mode: "off" };
+		if (/^(?:true|on|yes|1|)$/i.test(value)) return { mode };
 	}
 	return { mode, question: value };
 }

@@ -1,4 +1,5 @@
-import type { CommandRule } from "../policy/context.ts";
+import { realpathSync } from "node:fs";
+import type { ProcessState } from "./process-state.ts";
 
 export type Mode = "off" | "discuss" | "plan";
 export type ActiveMode = Exclude<Mode, "off">;
@@ -7,35 +8,17 @@ export const MODE_VARIABLE = "PI_DISCUSS_MODE";
 
 export const TITLES: Readonly<Record<ActiveMode, string>> = { discuss: "Discuss mode", plan: "Plan mode" };
 
+export const DESCRIPTIONS: Readonly<Record<ActiveMode, string>> = {
+	discuss: "Discuss mode: the model can look at everything and change nothing",
+	plan: "Plan mode: agree on a checklist before anything is changed",
+};
+
 /** A value that names no mode comes from a later release or a typo. Either way it was meant to guard, so it does. */
 export function toMode(value: unknown): Mode | undefined {
-	if (value === undefined || value === "") return undefined;
-	if (value === "plan") return "plan";
-	return ["off", "0", "false"].includes(String(value)) ? "off" : "discuss";
-}
-
-export interface SessionRules {
-	commands: CommandRule[];
-	tools: string[];
-}
-
-/** What one instance of the extension leaves for the next, when Pi reloads or replaces the session. */
-export interface Handover {
-	readonly mode: Mode;
-	readonly sessionRules: SessionRules;
-}
-
-interface ProcessState {
-	handover?: Handover | undefined;
-	/** Whether the command line has been acted on. A subagent's session in this process must not do so again. */
-	hasStarted?: true;
-	/** Whether the prompt that Pi is about to send begins with text piped into `pi --discuss`. */
-	isPromptPiped?: boolean;
-	/** The sessions of this process that have the mode on, and the environment from before the first of them. */
-	readonly holders: Map<object, ActiveMode>;
-	originalEnvironment?: Readonly<Record<string, string | undefined>> | undefined;
-	/** The warnings that are given once. */
-	readonly warned: Set<string>;
+	const word = value === undefined ? "" : String(value).trim().toLowerCase();
+	if (!word) return undefined;
+	if (word === "plan") return "plan";
+	return ["off", "0", "false"].includes(word) ? "off" : "discuss";
 }
 
 const KEY = Symbol.for("pi-discuss-mode");
@@ -45,4 +28,10 @@ export function processState(): ProcessState {
 	const global = globalThis as { [KEY]?: ProcessState };
 	global[KEY] ??= { holders: new Map(), warned: new Set() };
 	return global[KEY];
+}
+
+/** Whether this is a child Pi that `child.cjs` gave its parent's copy of the extension, and this copy is another. */
+export function isSecondCopy(): boolean {
+	const first = (globalThis as Record<symbol, string>)[Symbol.for("pi-discuss-mode:preloaded-from")];
+	return first !== undefined && realpathSync(first) !== realpathSync(import.meta.dirname);
 }

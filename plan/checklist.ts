@@ -1,8 +1,11 @@
 import { Marked, type Token, type Tokens } from "@earendil-works/pi-tui";
+import { type Label, readLabel, upToNumber } from "./numbers.ts";
 
 export interface Step {
 	/** Its words on one line, without Markdown or a number. */
 	readonly text: string;
+	/** The same, with the number as it is written. */
+	readonly written: string;
 	/** Such as "3" or "3.1". A top-level step that has none gets its position. */
 	readonly number: string | undefined;
 	/** `text`: written in the step itself. `list`: only the list's numbering, which models restart at will. */
@@ -10,86 +13,136 @@ export interface Step {
 	/** The index of the step that it is nested in. */
 	readonly parent: number | undefined;
 	readonly isTicked: boolean;
+	/** Its first line, and the line after all that is nested in it. */
+	readonly start: number;
+	readonly end: number;
 }
 
-/** A number in front of the box must be bold: Markdown reads a bare one as a list of its own. */
-const BOX = /^(?:[*_]+(\d+(?:\.\d+)*)[.):][*_]*\s+)?[*_]*\[([ xX])\]\s+(?=\S)/;
-const NUMBER = /^(?:step\s+(\d+(?:\.\d+)*)\s*[.):—–-]?|(\d+(?:\.\d+)*)[.):]|(\d+(?:\.\d+)+))\s+/i;
+interface Item extends Pick<Step, "written" | "parent" | "isTicked" | "start" | "end"> {
+	readonly label: Label | undefined;
+	readonly listNumber: string | undefined;
+}
+
+/** The box may follow a number, as in `- **1.** [ ]`. */
+const BOX = /^([^[]{0,30}?)[*_]*\[([ xX])\]\s+(?=\S)/;
 const ITEM_MARKER = /^\s*(?:[-*+]|(\d+)[.)])\s+/;
+const LINE_TAG = / \0(\d+)\0/g;
 
 const markdown = new Marked();
 
-/** The checklist items of a Markdown text, in order. Those in code samples and quotations are not part of it. */
-export function readChecklist(text: string): Step[] {
-	const steps: Step[] = [];
-	if (/\[[ xX]\]/.test(text)) collect(markdown.lexer(text), undefined, steps);
-	let position = 0;
-	return steps.map((step) => {
-		if (step.parent === undefined) position++;
-		return step.parent === undefined && step.number === undefined ? { ...step, number: String(position) } : step;
-	});
+export function linesOf(text: string): string[] {
+	return text.split(/\r\n?|\n/);
 }
 
-function collect(tokens: readonly Token[], parent: number | undefined, steps: Step[]): void {
+/** The checklist items of a Markdown text, in order. Those in code samples and quotations are not part of it. */
+export function readChecklist(text: string): Step[] {
+	if (!/\[[ xX]\]/.test(text)) return [];
+	// The parser gives no positions, so each line with a box is tagged with its own.
+	const tagged = linesOf(text).map((line, at, lines) => {
+		if (!/\[[ xX]\]\s+\S/.test(line)) return line;
+		// To Markdown, a list that starts at "2." right under a sentence is part of that sentence.
+		const isGlued = /^\d/.test(line) && /^\S/.test(lines[at - 1] ?? "") && !ITEM_MARKER.test(lines[at - 1] ?? "");
+		return `${isGlued ? "\n" : ""}${line.trimEnd()} \0${at}\0`;
+	});
+	const items: Item[] = [];
+	collect(markdown.lexer(tagged.join("\n")), undefined, items);
+
+	const steps: Step[] = [];
+	let position = 0;
+	for (const { label: candidate, listNumber, ...item } of items) {
+		const label = candidate && isNumbering(candidate, items) ? candidate : undefined;
+		const own = label?.number ?? listNumber;
+		const outer = item.parent === undefined ? undefined : steps[item.parent];
+		if (!outer) position++;
+		// A nested "1." is not the plan's step 1.
+		const nested = own === undefined || own.includes(".") ? own : outer?.number && `${outer.number}.${own}`;
+		steps.push({
+			...item,
+			text: label?.rest || item.written,
+			number: outer ? nested : (own ?? String(position)),
+			numberedBy: label ? "text" : listNumber ? "list" : "position",
+		});
+	}
+	return steps;
+}
+
+/** Tells "Schritt 2:" from "Python 3:", which does not fit the numbers of the other steps. */
+function isNumbering(label: Label, items: readonly Item[]): boolean {
+	if (label.word === "" || label.word === "step") return true;
+	const others = items.filter((item) => item.label !== label && item.parent === undefined);
+	const belongs = (other: Label): boolean =>
+		other.word === label.word
+			? other.number !== label.number
+			: other.word === "" && Math.abs(Number(other.number) - Number(label.number)) === 1;
+	return others.length === 0 || others.some((item) => item.label && belongs(item.label));
+}
+
+function collect(tokens: readonly Token[], parent: number | undefined, items: Item[]): void {
 	for (const list of tokens.filter((token): token is Tokens.List => token.type === "list")) {
-		for (const item of list.items) {
-			const step = readStep(item, parent, steps);
-			if (step) steps.push(step);
-			collect(item.tokens, step ? steps.length - 1 : parent, steps);
+		for (const listItem of list.items) {
+			const item = readItem(listItem, parent);
+			if (item) items.push(item);
+			collect(listItem.tokens, item ? items.length - 1 : parent, items);
 		}
 	}
 }
 
-function readStep(item: Tokens.ListItem, parent: number | undefined, steps: readonly Step[]): Step | undefined {
+function readItem(item: Tokens.ListItem, parent: number | undefined): Item | undefined {
 	const [marker = "", listNumber] = ITEM_MARKER.exec(item.raw) ?? [];
-	const [source = ""] = item.raw.slice(marker.length).split("\n", 1);
-	const box = BOX.exec(source);
-	if (!box) return undefined;
+	const [source = "", ...below] = item.raw.slice(marker.length).trimEnd().split("\n");
+	const [, front = "", mark] = BOX.exec(source) ?? [];
+	const [, line] = [...source.matchAll(LINE_TAG)].at(-1) ?? [];
+	// Markdown reads a bare number in front of the box as a list of its own.
+	if (!mark || !line || ITEM_MARKER.test(front) || (front && readLabel(wordsOf(front))?.rest !== "")) return undefined;
 
 	const lead = item.tokens.find((token) => token.type !== "checkbox" && token.type !== "space");
-	const written = lead?.type === "text" || lead?.type === "paragraph" ? lead.text : source;
-	const words = inlineText(markdown.Lexer.lexInline(written))
-		.replace(/^(?:[\d.]+[):]? )?\[[ xX]\] /, "")
-		.replace(/\s+/g, " ")
-		.trim();
-	const [label = "", ...numbers] = NUMBER.exec(words) ?? [];
-	const textNumber = box[1] ?? numbers.find(Boolean);
-	const own = textNumber ?? listNumber;
-	const outer = parent === undefined ? undefined : steps[parent];
-	return {
-		text: words.slice(label.length),
-		// A nested "1." is not the plan's step 1.
-		number: own === undefined || !outer || own.includes(".") ? own : outer.number && `${outer.number}.${own}`,
-		numberedBy: textNumber ? "text" : listNumber ? "list" : "position",
-		parent,
-		isTicked: box[2] !== " ",
-	};
+	const words = wordsOf(
+		(lead?.type === "text" || lead?.type === "paragraph" ? lead.text : source).replace(LINE_TAG, ""),
+	);
+	const written = front || /^\[[ xX]\] /.test(words) ? words.replace(/\[[ xX]\] /, "") : words;
+	const start = Number(line);
+	const end = start + 1 + below.length;
+	return { written, label: readLabel(written), listNumber, parent, isTicked: mark !== " ", start, end };
+}
+
+/** Inline Markdown as plain words on one line. */
+export function wordsOf(source: string): string {
+	return inlineText(markdown.Lexer.lexInline(source)).replace(/\s+/g, " ").trim();
 }
 
 function inlineText(tokens: readonly Token[]): string {
-	return tokens
-		.map((token) =>
-			"tokens" in token && token.tokens
-				? inlineText(token.tokens)
-				: token.type === "br"
-					? " "
-					: "text" in token
-						? token.text
-						: token.raw,
-		)
-		.join("");
+	const textOf = (token: Token): string => {
+		if ("tokens" in token && token.tokens) return inlineText(token.tokens);
+		if (token.type === "br" || (token.type === "html" && token.raw.startsWith("<!--"))) return " ";
+		return "text" in token ? token.text : token.raw;
+	};
+	return tokens.map(textOf).join("");
 }
 
-/** The plan's text with the boxes of finished steps ticked. */
+/** The text with the boxes of these steps ticked and the others cleared. Nothing else changes, not even a line ending. */
 export function withProgress(text: string, done: ReadonlySet<number>): string {
-	// The parser gives no positions, so each box is tagged with its own, and the steps are read again.
-	const tagged = readChecklist(text.replace(/\[ \](?=[ \t]+\S)/g, (box, offset: number) => `${box} @${offset}@`));
-	const offsets = new Set(
-		tagged.flatMap((step, index) => (done.has(index) ? [Number(/^@(\d+)@/.exec(step.text)?.[1])] : [])),
-	);
-	return text.replace(/\[ \]/g, (box, offset: number) => (offsets.has(offset) ? "[x]" : box));
+	const lines = text.split(/(?<=\n|\r(?!\n))/);
+	for (const [index, { start, isTicked }] of readChecklist(text).entries()) {
+		if (isTicked !== done.has(index)) lines[start] = lines[start]?.replace(/\[[ xX]\]/, isTicked ? "[ ]" : "[x]") ?? "";
+	}
+	return lines.join("");
+}
+
+/** Whether a text starts with the step's own label, in a style that `readLabel` need not know. */
+export function hasLabelOf(step: Step | undefined, written: string): boolean {
+	const label = step && upToNumber(step.written);
+	return label?.endsWith(` ${step?.number}`) === true && label === upToNumber(written);
 }
 
 export function stepLabel({ number, text, parent }: Step): string {
 	return `${parent === undefined ? "" : "  "}${number ? `${number}. ` : ""}${text}`;
+}
+
+/** A text without what a model changes when it repeats it. */
+export function normalise(text: string): string {
+	return text
+		.normalize("NFKC")
+		.toLowerCase()
+		.replace(/[^\p{L}\p{M}\p{N}]+/gu, " ")
+		.trim();
 }

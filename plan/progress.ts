@@ -1,4 +1,5 @@
-import type { Step } from "./checklist.ts";
+import { hasLabelOf, normalise, type Step } from "./checklist.ts";
+import { numbersIn } from "./numbers.ts";
 
 /** Shorter text says too little to be matched by its start. */
 const MIN_PARTIAL_LENGTH = 8;
@@ -35,6 +36,11 @@ function findStep(
 	const firstOpen = (indexes: readonly number[]): number | undefined =>
 		indexes.find((index) => !done.has(index)) ?? indexes[0];
 
+	const written = normalise(tick.written);
+	// Alone, "Python 3: migrate" reads like step 3.
+	const asWritten = where((index) => written !== text && texts[index] === written);
+	if (asWritten.length > 0) return firstOpen(asWritten);
+
 	const byText = where((index) => texts[index] === text);
 	const byNumber =
 		tick.numberedBy === "position"
@@ -46,7 +52,10 @@ function findStep(
 	if (byNumber.length === 1 && (tick.numberedBy === "text" || byText.length === 0)) return byNumber[0];
 	if (byText.length > 0) return firstOpen(byText);
 	const byStart = where((index) => startsAlike(texts[index] ?? "", text));
-	return byStart.length === 1 ? byStart[0] : undefined;
+	// "2 tests pass" is no tick of step 2.
+	const isPlain = (step?: Step): boolean => step?.numberedBy === "text" && /^\P{L}*\p{Nd}+ /u.test(tick.written);
+	const byLabel = where((index) => hasLabelOf(steps[index], tick.written) && !isPlain(steps[index]));
+	return [byStart, byLabel].find(({ length }) => length === 1)?.[0];
 }
 
 /** Models shorten a step when they repeat it, or add a remark to it. */
@@ -56,9 +65,34 @@ function startsAlike(a: string, b: string): boolean {
 	);
 }
 
-function normalise(text: string): string {
-	return text
-		.toLowerCase()
-		.replace(/[^\p{L}\p{N}]+/gu, " ")
-		.trim();
+/** The finished steps after the user has ticked or cleared some. A step is finished only with all that is nested in it. */
+export function setTicks(
+	steps: readonly Step[],
+	done: ReadonlySet<number>,
+	indexes: readonly number[],
+	isDone: boolean,
+): ReadonlySet<number> {
+	const holds = (outer?: Step, inner?: Step): boolean =>
+		outer !== undefined && inner !== undefined && outer.start <= inner.start && inner.start < outer.end;
+	const isAffected = (step?: Step): boolean =>
+		indexes.some((index) => holds(steps[index], step) || (!isDone && holds(step, steps[index])));
+	return new Set([...steps.keys()].filter((index) => (isAffected(steps[index]) ? isDone : done.has(index))));
+}
+
+/** The steps that a user means by "2", "1, 3.1" or "2-4". */
+export function stepsNamed(steps: readonly Step[], typed: string): number[] {
+	const indexOf = (number: string | undefined): number => {
+		const [index, another] = [...steps.keys()].filter((at) => steps[at]?.number === number);
+		if (index === undefined) throw new Error(`The plan has no step ${number}.`);
+		if (another !== undefined) throw new Error(`Several steps have the number ${number}. Tick it in the plan window.`);
+		return index;
+	};
+	if (numbersIn(typed).length === 0) throw new Error("Name a step by its number.");
+	return typed
+		.replace(/\s*[-–]\s*/g, "-")
+		.split(/[\s,]+/)
+		.flatMap((part) => {
+			const ends = (/^\d+[a-h]$/.test(part) ? [part] : numbersIn(part)).map(indexOf);
+			return [...steps.keys()].filter((index) => index >= Math.min(...ends) && index <= Math.max(...ends));
+		});
 }

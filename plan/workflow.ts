@@ -1,181 +1,138 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, resolve } from "node:path";
-import type { ExtensionCommandContext, ExtensionContext, MessageEndEvent } from "@earendil-works/pi-coding-agent";
-import { BranchFold } from "../mode/branch-fold.ts";
-import type { ModeController } from "../mode/controller.ts";
-import { customType, FORMAT_VERSION, hiddenMessage, type Message, store } from "../mode/log.ts";
-import { sendPrompt } from "../mode/prompt.ts";
-import { expandHome } from "../sandbox/home.ts";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Proposals } from "../changes/proposals.ts";
+import type { Lazy } from "../lib/lazy.ts";
+import type { CommandName } from "../mode/command-names.ts";
+import type { Modes } from "../mode/modes.ts";
+import { hiddenMessage, type Message } from "../pi/log.ts";
+import type { SettingsStore } from "../settings/store.ts";
 import { notify } from "../ui/notify.ts";
-import { type PlanPicture, PlanView } from "../ui/plan-view.ts";
-import { messageOf, plain } from "../ui/text.ts";
-import { stepLabel } from "./checklist.ts";
-import {
-	approvalPrompt,
-	currentText,
-	followPlan,
-	hasOpenSteps,
-	isFinished,
-	type Plan,
-	type PlanEntry,
-	reminderText,
-	textOf,
-} from "./plan.ts";
+import { type ApprovalNeeds, run } from "./approval.ts";
+import { numberedPlan, planCommands } from "./commands.ts";
+import { Dialogs } from "./dialogs.ts";
+import { takeChecklist, unfinished } from "./drafts.ts";
+import { PlanFiles, planFolder } from "./files.ts";
+import { type MenuNeeds, offerPlan, sayHowToRun } from "./menu.ts";
+import { pickAnswers } from "./picker.ts";
+import { progressText } from "./picture.ts";
 import { syncPlanningModel } from "./planning-model.ts";
+import { reminderText } from "./prompts.ts";
+import { openQuestions } from "./questions.ts";
+import { reviewPlan } from "./review.ts";
+import { PlanStore } from "./store.ts";
+import { PlanView } from "./view.ts";
+import { printable } from "./visible.ts";
 
-/** What happens to a plan, from the model's draft to its last tick. The plan itself lives in the session log. */
-export class PlanWorkflow {
-	readonly controller: ModeController;
-	private readonly plan = new BranchFold<Plan | undefined>(undefined, followPlan);
-	private readonly pictures = new WeakMap<Plan, PlanPicture>();
-	private readonly view = new PlanView();
-	private hasNewDraft = false;
+export interface PlanningNeeds {
+	readonly pi: ExtensionAPI;
+	readonly modes: Pick<Modes, "current" | "set" | "onStart" | "onSwitch" | "nextSessionMode">;
+	readonly settings: Pick<SettingsStore, "current">;
+	readonly commandName: CommandName;
+	readonly proposals: Lazy<Proposals>;
+}
 
-	constructor(controller: ModeController) {
-		this.controller = controller;
+/** How a run of the model ended. */
+export interface RunEnd {
+	/** Its last message. */
+	readonly reply: string;
+	readonly hasUsedTools: boolean;
+	readonly isAborted: boolean;
+	/** Whether a dialog is open, which one of ours would cover, taking the Enter meant for it. */
+	readonly hasDialog: boolean;
+}
+
+export interface Workflow {
+	readonly commands: ReturnType<typeof planCommands>;
+	/** Whether there is something that `/plan run` could start. */
+	hasPlan(ctx: ExtensionContext): boolean;
+	/** After a change of mode, branch or session. */
+	sync(ctx: ExtensionContext): Promise<void>;
+	/** After anything that may have ticked a step. */
+	refresh(ctx: ExtensionContext): void;
+	noticeReply(reply: string, ctx: ExtensionContext): void;
+	startRun(): void;
+	endRun(end: RunEnd, ctx: ExtensionContext): void;
+	reminder(ctx: ExtensionContext): Message | undefined;
+	close(): void;
+}
+
+/** Wires the parts of planning together, and says what each of Pi's events means for them. */
+export function createWorkflow({ pi, modes, settings, commandName, proposals }: PlanningNeeds): Workflow {
+	const view = new PlanView();
+	const dialogs = new Dialogs(view);
+	const plans = new PlanStore(pi, refresh);
+	const files = new PlanFiles(plans, (ctx) => {
+		const { folder } = settings.current.plan;
+		return folder && planFolder(folder, ctx.cwd);
+	});
+	const approval: ApprovalNeeds = { pi, modes, proposals, plans };
+	const menu: MenuNeeds = {
+		pi,
+		commandName,
+		plans,
+		run: (plan, note, ctx) => run(approval, plan, note, ctx),
+		review: (ctx, signal) => reviewPlan({ pi, plans, view }, ctx, signal),
+	};
+	let hasNewDraft = false;
+	let reportedTicks: ReadonlySet<number> | undefined;
+
+	function draw(ctx: ExtensionContext): void {
+		const plan = plans.current(ctx);
+		view.update(plan, plan?.status === "draft" ? modes.current === "plan" : !plan?.isPast, ctx);
 	}
 
-	current(ctx: ExtensionContext): Plan | undefined {
-		return this.plan.read(ctx);
+	function refresh(ctx: ExtensionContext): void {
+		files.keep(ctx);
+		draw(ctx);
 	}
 
-	refresh(ctx: ExtensionContext): void {
-		const plan = this.current(ctx);
-		const showsWidget = plan?.status === "draft" ? this.controller.mode === "plan" : !plan?.isPast;
-		this.view.update(plan && this.picture(plan), showsWidget, ctx);
+	/** A run in which the model only talked was no work on the plan. */
+	function reportOpenSteps({ hasUsedTools }: RunEnd, ctx: ExtensionContext): void {
+		const plan = unfinished(plans.current(ctx));
+		if (plan?.status !== "approved" || (plan.done === reportedTicks && !hasUsedTools)) return;
+		reportedTicks = plan.done;
+		notify(ctx, progressText(plan));
 	}
 
-	close(): void {
-		this.view.undock();
-	}
-
-	/** The entry goes into the log just before the message, so any branch that has the message has the plan. */
-	noticeDraft({ message }: MessageEndEvent, ctx: ExtensionContext): void {
-		if (message.role !== "assistant" || (message.stopReason !== "stop" && message.stopReason !== "toolUse")) return;
-		const text = plain(textOf(message));
-		const plan = this.current(ctx);
-		if (!hasOpenSteps(text) || (plan?.status === "draft" && plan.text === text)) return;
-		if (plan?.status === "approved" && !isFinished(plan)) {
-			notify(ctx, "This checklist replaces the unfinished plan. /tree takes you back to it.", "warning");
-		}
-		this.save({ status: "draft", text }, ctx);
-		this.hasNewDraft = true;
-	}
-
-	/** Whether the run that has just settled made a new draft. */
-	takeNewDraft(): boolean {
-		const { hasNewDraft } = this;
-		this.hasNewDraft = false;
-		return hasNewDraft;
-	}
-
-	reminder(ctx: ExtensionContext): Message | undefined {
-		const plan = this.current(ctx);
-		if (!plan?.isUnseen || isFinished(plan) || (plan.status === "draft" && this.controller.mode !== "plan"))
-			return undefined;
-		return hiddenMessage("plan-reminder", reminderText(plan));
-	}
-
-	async run(plan: Plan, ctx: ExtensionContext): Promise<void> {
-		if (!this.canRun(plan, ctx)) return;
-		const text = currentText(plan);
-		this.save({ status: "approved", text }, ctx);
-		await this.controller.set("off", ctx);
-		await sendPrompt(this.controller.pi, ctx, approvalPrompt(text));
-	}
-
-	/** The old session keeps its mode and its draft, so it resumes as it was left. */
-	async runFresh(plan: Plan, ctx: ExtensionCommandContext): Promise<void> {
-		if (!this.canRun(plan, ctx)) return;
-		const { controller } = this;
-		const text = currentText(plan);
-		const typed = ctx.ui.getEditorText();
-		controller.nextSessionMode = "off";
-		try {
-			const { cancelled } = await ctx.newSession({
-				parentSession: ctx.sessionManager.getSessionFile(),
-				async setup(log) {
-					log.appendCustomEntry(customType("plan"), { v: FORMAT_VERSION, status: "approved", text });
-				},
-				async withSession(fresh) {
-					if (typed) fresh.ui.setEditorText(typed);
-					const run = fresh.sendUserMessage(approvalPrompt(text));
-					if (fresh.hasUI) run.catch((error: unknown) => notify(fresh, messageOf(error), "error"));
-					else await run;
-				},
-			});
-			if (cancelled) notify(ctx, "Another extension stopped the new session, so the plan was not started.", "warning");
-		} finally {
-			controller.nextSessionMode = undefined;
-		}
-	}
-
-	/** Text without a checklist is offered again rather than lost. */
-	async edit(plan: Plan, ctx: ExtensionContext): Promise<void> {
-		if (!ctx.hasUI) return notify(ctx, "Editing the plan needs an interactive Pi.", "warning");
-		const before = currentText(plan);
-		let text = await ctx.ui.editor("Edit the plan", before);
-		while (text !== undefined && !hasOpenSteps(text))
-			text = await ctx.ui.editor("A plan needs at least one `- [ ]` step. Add one, or cancel", text);
-		if (text !== undefined && text !== before) this.save({ status: plan.status, text, edited: true }, ctx);
-	}
-
-	show(plan: Plan, ctx: ExtensionContext): Promise<void> {
-		this.refresh(ctx);
-		return this.view.show(this.picture(plan), ctx);
-	}
-
-	export(plan: Plan, typedPath: string, ctx: ExtensionContext): void {
-		const name = typedPath.replace(/^(["'])(.*)\1$/, "$2").replace(/^@/, "");
-		const path = resolve(ctx.cwd, expandHome(name) || "PLAN.md");
-		try {
-			mkdirSync(dirname(path), { recursive: true });
-			writeFileSync(path, `${currentText(plan).trimEnd()}\n`, { flag: "wx" });
-			notify(ctx, `The plan is saved as ${path}`);
-		} catch (error) {
-			const exists =
-				(error as NodeJS.ErrnoException).code === "EEXIST" && (error as NodeJS.ErrnoException).syscall === "open";
-			notify(
+	function endRun(end: RunEnd, ctx: ExtensionContext): void {
+		refresh(ctx);
+		const offersPlan = hasNewDraft && modes.current === "plan";
+		hasNewDraft = false;
+		if (modes.current === "off") reportOpenSteps(end, ctx);
+		if (modes.current === "off" || end.isAborted || !ctx.hasUI) return;
+		const questions = openQuestions(printable(end.reply));
+		const remind = (): unknown => offersPlan && sayHowToRun(commandName, ctx);
+		if (end.hasDialog) remind();
+		else if (questions.length > 0)
+			dialogs.start(
 				ctx,
-				`The plan was not saved: ${exists ? `${path} already exists. Name another file.` : messageOf(error)}`,
-				"warning",
+				async (signal) => (await pickAnswers(pi, questions, ctx, signal)) || signal.aborted || remind(),
 			);
-		}
+		else if (offersPlan) dialogs.start(ctx, (signal) => offerPlan(menu, ctx, signal));
 	}
 
-	clear(ctx: ExtensionContext): void {
-		this.save({ status: "cleared" }, ctx);
-		notify(ctx, "The plan is cleared.");
-	}
-
-	sayHowToRun(ctx: ExtensionContext): void {
-		notify(ctx, `Plan mode is still on. Approve the plan with ${this.controller.commandName("plan")} run.`);
-	}
-
-	syncModel(ctx: ExtensionContext): Promise<void> {
-		return syncPlanningModel(this.controller, ctx);
-	}
-
-	private canRun(plan: Plan, ctx: ExtensionContext): boolean {
-		const obstacle = isFinished(plan)
-			? "Every step of the plan is done."
-			: !ctx.isIdle() && "Wait for the model to finish, or interrupt it, before you run the plan.";
-		if (obstacle) notify(ctx, obstacle, "warning");
-		return !obstacle;
-	}
-
-	private save(entry: PlanEntry, ctx: ExtensionContext): void {
-		store(this.controller.pi, "plan", entry);
-		this.refresh(ctx);
-	}
-
-	private picture(plan: Plan): PlanPicture {
-		const picture = this.pictures.get(plan) ?? {
-			markdown: currentText(plan),
-			steps: plan.steps.map((step, index) => ({ label: stepLabel(step), isDone: plan.done.has(index) })),
-			isDraft: plan.status === "draft",
-		};
-		this.pictures.set(plan, picture);
-		return picture;
-	}
+	return {
+		commands: planCommands({ pi, modes, commandName, plans, files, dialogs, approval, menu }),
+		hasPlan: (ctx) =>
+			Boolean(unfinished(plans.current(ctx)) ?? (modes.current === "plan" && numberedPlan({ modes, plans }, ctx))),
+		sync(ctx) {
+			dialogs.withdraw();
+			draw(ctx);
+			return syncPlanningModel({ pi, modes, settings }, ctx);
+		},
+		refresh,
+		noticeReply(reply, ctx) {
+			if (modes.current === "plan" && takeChecklist(plans, reply, ctx)) hasNewDraft = true;
+		},
+		startRun: () => dialogs.withdraw(),
+		endRun,
+		reminder(ctx) {
+			const plan = unfinished(plans.current(ctx));
+			if (!plan?.isUnseen || (plan.status === "draft" && modes.current !== "plan")) return undefined;
+			return hiddenMessage("plan-reminder", reminderText(plan));
+		},
+		close() {
+			dialogs.withdraw();
+			view.undock();
+		},
+	};
 }

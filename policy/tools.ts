@@ -1,4 +1,7 @@
+import { isReadingName } from "./tool-names.ts";
 import { code, READ, type Verdict } from "./verdict.ts";
+
+export { READING_VERBS } from "./tool-names.ts";
 
 export const PI_READING_TOOLS: readonly string[] = ["read", "grep", "find", "ls", "tool_search"];
 
@@ -13,18 +16,6 @@ export const EXTENSION_READING_TOOLS: Readonly<Record<string, readonly string[]>
 const READING_TOOLS = new Set([...PI_READING_TOOLS, ...Object.values(EXTENSION_READING_TOOLS).flat()]);
 const WRITING_TOOLS = new Set(["edit", "write"]);
 
-export const READING_VERBS: readonly string[] = "get list read search find fetch show view describe lookup count".split(
-	" ",
-);
-const WRITING_VERBS = new Set(
-	`ack acknowledge add append apply approve archive assign attach build cancel claim clean clear clone close commit
-	consume copy create delete deploy dequeue destroy disable dismiss download drop edit enable erase eval exec execute
-	export fix generate grant import increment insert install invoke kill lock mark merge migrate modify move mutate
-	overwrite patch pop post prune publish purge push put reject remove rename replace reset restart restore revert revoke
-	rm rotate run save send set start stop store submit sync toggle trigger truncate uninstall unlink update upload upsert
-	wipe write`.split(/\s+/),
-);
-
 /** What Pi knows of a registered tool. */
 export interface ToolFacts {
 	/** `builtin:codemode`, `builtin:mcp`, or the path of the extension that registered it. */
@@ -36,7 +27,7 @@ export interface ToolFacts {
 }
 
 export interface ToolOptions {
-	/** Patterns in which `*` stands for any text. */
+	/** Patterns in which `*` stands for any text. Letter case does not count. */
 	readonly allow?: readonly string[];
 	readonly deny?: readonly string[];
 	/** Whether to believe what a tool says of itself, in its hints or its name. The default is true. */
@@ -66,24 +57,11 @@ function showsItReads(name: string, { facts, trustHints = true }: ToolOptions): 
 	if (tool.origin === "builtin:codemode") return true;
 	if (!trustHints || tool.destructiveHint) return false;
 	if (tool.readOnlyHint !== undefined) return tool.readOnlyHint === true;
-	const prefix = `${tool.namespace}__`;
-	return tool.origin === "builtin:mcp" && name.startsWith(prefix) && isReadingName(name.slice(prefix.length));
-}
-
-function isReadingName(name: string): boolean {
-	const words = name
-		.replace(/([a-z\d])([A-Z])|([A-Z])(?=[A-Z][a-z])/g, "$1$3_$2")
-		.toLowerCase()
-		.split(/[^a-z]+/);
-	// "and", "or" and "then" announce a second verb, which may be one that the list lacks.
-	return (
-		READING_VERBS.includes(words[0] ?? "") &&
-		!words.some((word) => WRITING_VERBS.has(word) || /^(?:and|or|then)$/.test(word))
-	);
+	return tool.origin === "builtin:mcp" && tool.namespace !== undefined && isReadingName(name, tool.namespace);
 }
 
 function matchesAny(patterns: readonly string[] | undefined, name: string): boolean {
-	return patterns?.some((pattern) => matches(pattern, name)) ?? false;
+	return patterns?.some((pattern) => matches(pattern.toLowerCase(), name.toLowerCase())) ?? false;
 }
 
 function matches(pattern: string, name: string): boolean {

@@ -34,6 +34,35 @@ export interface Proven {
  */
 export type Verdict = Proven | Unproven | Objection<"write"> | Objection<"refused">;
 
+/** A verdict on a command, with the facts that the gate needs besides. */
+export type Judgement =
+	| {
+			readonly kind: "read";
+			/** It is not proven, and only a rule of the user's lifts it. */
+			readonly isAllowedByRule: boolean;
+			/** Some part needs the network, a login, a socket of the host or the host's process list. */
+			readonly needsHost: boolean;
+			/**
+			 * Every path whose configuration a program may obey: where it runs (`.` is the start folder) and what it is
+			 * given. They are relative to the start folder unless absolute, and need not exist. `undefined` stands for
+			 * one that is known only at run time. Empty if no program obeys a folder.
+			 */
+			readonly folders: readonly (string | undefined)[];
+	  }
+	| (Objection<"unproven"> & Pick<Unproven, "prefixes"> & { readonly needsHost: boolean })
+	| Write
+	| Objection<"refused">;
+
+/** `elsewhere` is what a private copy cannot hold, such as a server, a service or the system's packages. */
+export type Reach = "local" | "elsewhere";
+
+export interface Write extends Objection<"write"> {
+	/** `elsewhere` if that holds for any part. The reason and the span then name that part. */
+	readonly reach: Reach;
+	/** Every evident change plainly goes to a temporary folder. A hint, not a proof. */
+	readonly isTempOnly: boolean;
+}
+
 export const READ: Verdict = { kind: "read" };
 
 const EXCERPT_LENGTH = 60;

@@ -1,9 +1,10 @@
-import { USER_SCHEMA } from "../mode/settings/schema.ts";
-import { EXPORTABLE_NAMES } from "../policy/assignments.ts";
+import { count } from "../lib/text.ts";
+import { EXPORTABLE_NAMES } from "../policy/analysis/assignments.ts";
 import { FAMILIES } from "../policy/programs/index.ts";
-import { type Rule, type Usage, words } from "../policy/rule.ts";
+import { type Rule, type Usage, words } from "../policy/rules/rule.ts";
 import { EXTENSION_READING_TOOLS, PI_READING_TOOLS, READING_VERBS } from "../policy/tools.ts";
-import { count } from "../ui/text.ts";
+import { USER_SCHEMA } from "../settings/schema.ts";
+import { familyIndex } from "./generate-index.ts";
 
 const quoted = (names: readonly string[]): string => names.map((name) => `\`${name}\``).join(", ");
 
@@ -74,7 +75,7 @@ What is listed here runs as typed. The rest is a change, which is refused, or un
 | \`codemode\`, whose calls are judged one by one | Pi |
 ${extensions.join("\n")}
 | A tool that declares \`readOnlyHint\` | any extension or MCP server |
-| A tool with no hints whose name starts with ${quoted(READING_VERBS)}, and holds no writing verb | an MCP server |
+| A tool with no hints whose name has one of ${quoted(READING_VERBS)} as its verb, and no writing verb | an MCP server |
 
 \`edit\` and \`write\` are changes.
 
@@ -91,7 +92,8 @@ no harmful option. \`sed -n 1p *.ts\` is unproven, as a file could be named \`-i
 Only these variables may be passed to programs, some with only a few values: ${quoted(EXPORTABLE_NAMES)}.
 
 If Pi's \`shellPath\` is sh, syntax that only bash has is unproven. If it is another shell, such as zsh or fish, so are
-variables and substitutions.
+variables, substitutions, and any word but a number where a builtin takes one. In every shell, a substitution is unproven
+unless bash 3.2, which macOS ships, finds the same end for it.
 
 ## Programs
 
@@ -107,5 +109,6 @@ ${Object.entries(FAMILIES)
 /** The files that are made from the source, by their path. A test checks that they are up to date. */
 export const GENERATED: Readonly<Record<string, string>> = {
 	"docs/allowed.md": allowedPage(),
+	"policy/programs/by-name.ts": await familyIndex(),
 	"settings.schema.json": `${JSON.stringify({ $schema: "http://json-schema.org/draft-07/schema#", title: "pi-discuss-mode settings", allowComments: true, allowTrailingCommas: true, ...USER_SCHEMA }, null, "\t")}\n`,
 };

@@ -32,6 +32,13 @@ test("the dialog shows the command, the unproven part, why, and the rule, and di
 	expect([others, world.has("ran.log")]).toEqual([[], false]);
 });
 
+test("the dialog for a subagent tool says when the mode cannot follow", async () => {
+	const { pi } = await start();
+	await pi.command("/add-tool subagent");
+	await pi.tries(call("subagent"), call("deploy"));
+	expect(pi.ui("select").map(({ title }) => /subagent .* can make changes/.test(title))).toEqual([true, false]);
+});
+
 test("Allow once holds for one call", async () => {
 	const { pi } = await start();
 	pi.answers.push("Allow once", "Refuse");
@@ -58,7 +65,7 @@ test("a project rule is saved, holds after a restart, and not in another project
 	pi.answers.push("Always allow in this project", "Always allow in this project");
 	await pi.tries("acme s3 ls", call("deploy"));
 	expect(JSON.parse(readFileSync(world.settingsFile, "utf8")).projects).toEqual({
-		[world.project]: { commands: { allow: ["acme s3 ls"] }, tools: { allow: ["deploy"] } },
+		[world.project]: { commands: { allow: [{ remembered: "acme s3 ls" }] }, tools: { allow: ["deploy"] } },
 	});
 	const restarted = await world.rpc("--discuss", "-e", HELPER);
 	expect(await restarted.tries("acme s3 ls b", call("deploy"))).toEqual(["acme s3 ls b\n", "deploy ran"]);
@@ -148,10 +155,21 @@ test("for PowerShell, too, only the exact command is remembered", async () => {
 	const pi = await world.rpc("--discuss", "--tools", "powershell");
 	pi.answers.push("Allow for this session");
 	const results = await pi.tries(
-		...["Get-Date", "Get-Date", "Remove-Item a.txt"].map((command) => call("powershell", { command })),
+		...["Get-Widget", "Get-Widget", "Get-Widget a.txt", "Get-Content a.txt"].map((command) =>
+			call("powershell", { command }),
+		),
 	);
-	expect(results.map((result) => result.startsWith("Discuss mode"))).toEqual([false, false, true]);
-	expect(pi.ui("select").map(({ title }) => title.split("\n")[1])).toEqual(["Get-Date", "Remove-Item a.txt"]);
+	expect(results.map((result) => result.startsWith("Discuss mode"))).toEqual([false, false, true, false]);
+	expect(pi.ui("select").map(({ title }) => title.split("\n")[1])).toEqual(["Get-Widget", "Get-Widget a.txt"]);
+});
+
+test("a denied command stays denied in an allowed PowerShell", async () => {
+	const world = await createWorld({ settings: { tools: { allow: ["powershell"] }, commands: { deny: ["curl"] } } });
+	const pi = await world.rpc("--discuss", "--tools", "powershell");
+	const results = await pi.tries(
+		...["Get-Widget", "Get-Widget; CURL.exe x"].map((command) => call("powershell", { command })),
+	);
+	expect(results).toEqual([expect.not.stringMatching(/^Discuss mode/), expect.stringMatching(/settings deny/)]);
 });
 
 test("/discuss allow shows a long command whole before it allows it", async () => {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { withCheckboxes } from "../plan/checkboxes.ts";
 import { readChecklist, stepLabel, withProgress } from "../plan/checklist.ts";
-import { applyTicks } from "../plan/progress.ts";
-import { withCheckboxes } from "../ui/checkboxes.ts";
+import { applyTicks, setTicks, stepsNamed } from "../plan/progress.ts";
 
 test.each([
 	["- [ ] 1. Add it\n- [ ] 2. Test it"],
@@ -52,6 +52,8 @@ test.each([
 	[NUMBERED, "- [x] Run the tests\n- [x] Run the tests", [1, 2, 4]],
 	[NUMBERED, "- [ ] 2. Run the tests\n  - [x] Unit tests", [2]],
 	[NUMBERED, "- [x] Something else\n- [x] 9. No such step\n- [ ] 1. Add the parser", []],
+	[NUMBERED, "- [x] 2 tests pass", []],
+	[NUMBERED, "Done:\n3. [x] in other words", [3]],
 	[NUMBERED, "```\n- [x] 1. Add the parser\n```", []],
 	["- [ ] First\n- [ ] Second", "- [x] 2. Done", [1]],
 	["# A\n1. [ ] Alpha\n# B\n1. [ ] Beta", "1. [x] Beta\n1. [x] Unclear", [1]],
@@ -67,4 +69,77 @@ test("progress is written back into the plan's own text", () => {
 test("task lists are drawn as checkboxes, and code is left alone", () => {
 	const code = "````\n```\n- [ ] code\n````";
 	expect(withCheckboxes(`- [ ] a\n  1. [x] b\n${code}\n* [X] c [ ] d`)).toBe(`- ☐ a\n  1. ☑ b\n${code}\n* ☑ c [ ] d`);
+});
+
+test.each([
+	["Schritt 1: ", "Schritt 2: "],
+	["Étape 1 : ", "Étape 2 : "],
+	["Шаг 1. ", "Шаг 2. "],
+	["**Paso 1** — ", "**Paso 2** — "],
+	["1、", "2、"],
+	["１．", "２．"],
+	["步骤1：", "步骤2："],
+	["第一步：", "第二步："],
+	["一、", "二、"],
+	["ステップ１：", "ステップ２："],
+	["1단계 ", "2단계 "],
+	["الخطوة ١: ", "الخطوة ٢: "],
+	["चरण १: ", "चरण २: "],
+	["๑. ", "๒. "],
+	["① ", "② "],
+	["(1) ", "(2) "],
+	["Giai đoạn 1: ", "Giai đoạn 2: "],
+	["Schritt Nr. 1: ", "Schritt Nr. 2: "],
+	["🔧 Step 1/2: ", "🔧 Step 2/2: "],
+	["1️⃣ ", "2️⃣ "],
+	["[1] ", "[2] "],
+	["Phase I: ", "Phase II: "],
+])("steps numbered %j and %j are ticked by number", (first, second) => {
+	const steps = readChecklist(`- [ ] ${first}Add it\n- [ ] ${second}Test it`);
+	expect(steps.map(stepLabel)).toEqual(["1. Add it", "2. Test it"]);
+	for (const tick of [`${second}other words`, "2. other words"])
+		expect([...applyTicks(steps, new Set(), readChecklist(`- [x] ${tick}`))]).toEqual([1]);
+});
+
+test("a number that is part of a step's words is not its number", () => {
+	const texts = [
+		"Python 3: migrate",
+		"Add 2 tests",
+		"Port 8080: open",
+		"统一：格式",
+		"3-way merge",
+		"Implement X",
+		"S3: upload",
+	];
+	const steps = readChecklist(texts.map((text) => `- [ ] ${text}`).join("\n"));
+	expect(steps.map(stepLabel)).toEqual(texts.map((text, index) => `${index + 1}. ${text}`));
+	expect([...applyTicks(steps, new Set(), readChecklist("- [x] Python 3: migrate"))]).toEqual([0]);
+});
+
+test("a tick may repeat the plan's word for a step with no mark after the number", () => {
+	const steps = readChecklist("- [ ] Schritt 1: Anlegen\n- [ ] Schritt 2: Testen");
+	expect([...applyTicks(steps, new Set(), readChecklist("- [x] Schritt 2 erledigt"))]).toEqual([1]);
+});
+
+test.each(["ステップN ", "TN: ", "Phase N, ", "N.", "【N】", "N/2 "])(
+	"a tick may repeat a label such as %j",
+	(label) => {
+		const step = (number, text) => label.replace("N", number) + text;
+		const steps = readChecklist(`- [ ] ${step(1, "Add it")}\n- [ ] ${step(2, "Test it")}`);
+		expect([...applyTicks(steps, new Set(), readChecklist(`- [x] ${step(2, "done")}`))]).toEqual([1]);
+	},
+);
+
+test("the user names steps by number or range, and nested steps follow their parent", () => {
+	const steps = readChecklist(NUMBERED);
+	expect(["1, 3", "3 - 4", "１ and 4"].map((typed) => stepsNamed(steps, typed))).toEqual([
+		[0, 3],
+		[3, 4],
+		[0, 4],
+	]);
+	expect(() => stepsNamed(steps, "1 9")).toThrow("no step 9");
+	expect(() => stepsNamed(steps, "two")).toThrow("by its number");
+	expect(() => stepsNamed(readChecklist("# A\n1. [ ] A\n# B\n1. [ ] B"), "1")).toThrow("Several steps");
+	expect([...setTicks(steps, new Set(), [1], true)]).toEqual([1, 2]);
+	expect([...setTicks(steps, new Set([0, 1, 2]), [2], false)]).toEqual([0]);
 });

@@ -1,6 +1,7 @@
-import { cpSync, readFileSync, symlinkSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import manifest from "../package.json" with { type: "json" };
 import { ROOT } from "../scripts/paths.ts";
 import { bash, call } from "./support/model.ts";
 import { createWorld, HELPER, WITH_CODEMODE, writeFiles } from "./support/world.ts";
@@ -46,7 +47,7 @@ test("the model reads a project freely and fails to change it", async () => {
 });
 
 test("a refusal names its cause, what still works, and how the user ends the mode", async () => {
-	const pi = await (await createWorld()).rpc("--discuss");
+	const pi = await (await createWorld({ settings: { experiments: false } })).rpc("--discuss");
 	expect(await pi.tries("ls; sort -uo a.txt a.txt")).toEqual([
 		"Discuss mode: `sort -o` writes a file, so nothing in this command ran.\n" +
 			"Reading and searching still work. Describe any change instead of making it another way; the user can end the mode with /discuss.",
@@ -80,14 +81,37 @@ test("the user's own commands are not gated", async () => {
 test("if the rules cannot be loaded, every call is refused", async () => {
 	const world = await createWorld();
 	const broken = join(world.root, "broken");
-	for (const name of ["index.ts", "features.ts", "package.json", "mode", "plan", "policy", "sandbox", "ui"])
+	for (const name of ["package.json", ...manifest.files])
 		cpSync(join(ROOT, name), join(broken, name), { recursive: true });
 	symlinkSync(join(ROOT, "node_modules"), join(broken, "node_modules"));
-	writeFiles(broken, { "policy/index.ts": 'throw new Error("damaged");' });
+	const rules = readdirSync(join(broken, "policy/programs")).filter(
+		(name) => name !== "by-name.ts" && name.endsWith(".ts"),
+	);
+	for (const name of rules) writeFiles(broken, { [`policy/programs/${name}`]: 'throw new Error("damaged");' });
 	world.extensions = [broken];
 	const pi = await world.rpc("--discuss");
 	expect(await pi.tries("rm a.txt")).toEqual([expect.stringMatching(/could not check this call.*damaged/)]);
 	expect(world.has("a.txt")).toBe(true);
+});
+
+test("a read is unproven where it would obey a committed bare repository under an old git, or a committed .npmrc", async () => {
+	const bare = { HEAD: "ref: refs/heads/x\n", "objects/keep": "", "refs/keep": "" };
+	const files = Object.fromEntries(Object.entries(bare).map(([name, text]) => [`vendor/x.git/${name}`, text]));
+	const world = await createWorld({
+		settings: STRICT,
+		files: { ...files, "sub/b.txt": "", "web/.npmrc": "logs-dir = ." },
+	});
+	symlinkSync("vendor/x.git/refs", join(world.project, "link"));
+	const git = '#!/bin/sh\n[ "$1" = --version ] && echo "git version 2.34.1" || PATH=${PATH#*:} exec git "$@"';
+	writeFiles(world.root, { "old/git": git });
+	world.env.PATH = `${world.root}/old:${world.env.PATH}`;
+	const pi = await world.rpc("--discuss");
+	const visits = ["git -C vendor/x.git status", "cd link && git log", 'for d in */*; do git -C "$d" status; done'];
+	expect(await pi.tries("git -C sub log --format=%s", "cd web && npm ls", ...visits)).toEqual([
+		"First\n",
+		expect.stringMatching(/`\.npmrc` may move/),
+		...visits.map(() => expect.stringMatching(/git before 2\.38/)),
+	]);
 });
 
 const MCP_TOOLS = ["inspect", "list_items", "get_token", "getAndDeleteItem", "create_item"].map(

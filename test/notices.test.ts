@@ -133,5 +133,7 @@ test("after a compaction in mid-run, the very next request carries the notice", 
 test("a custom prompt replaces the role, and keeps the heading and the limits", async () => {
 	const world = await createWorld({ settings: { sandbox: "off", discuss: { prompt: "Answer in French." } } });
 	await world.run(["-p", "--discuss", "why?"]);
-	expect(world.model.userTexts()[1]).toMatch(/^\[DISCUSS MODE\]\nAnswer in French\.\n.*are refused.*mode\.$/);
+	expect(world.model.userTexts()[1]).toMatch(
+		/^\[DISCUSS MODE\]\nAnswer in French\.\n(?!.*think with you).*are refused.*end this mode\./s,
+	);
 });

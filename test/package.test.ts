@@ -5,11 +5,12 @@ import { promisify } from "node:util";
 import { parse } from "jsonc-parser";
 import { Value } from "typebox/value";
 import { expect, test } from "vitest";
-import { OLDEST_PI, requirePiVersion } from "../mode/version.ts";
+import { OLDEST_PI, requirePiVersion } from "../pi/version.ts";
 import { GENERATED } from "../scripts/generated.ts";
 import { ROOT } from "../scripts/paths.ts";
 import { call } from "./support/model.ts";
-import { createWorld, sandboxTest } from "./support/world.ts";
+import { variantIf } from "./support/speed.ts";
+import { createWorld, hasBubblewrap, removeFromPath, tuiTest, writeFiles } from "./support/world.ts";
 
 const run = async (cwd, program, ...args) => (await promisify(execFile)(program, args, { cwd })).stdout;
 const read = (path) => readFileSync(join(ROOT, path), "utf8");
@@ -17,7 +18,7 @@ const read = (path) => readFileSync(join(ROOT, path), "utf8");
 async function tarball(world) {
 	const [{ filename, files }] = JSON.parse(await run(ROOT, "npm", "pack", "--json", "--pack-destination", world.root));
 	const shipped =
-		/^(?:(?:mode|plan|policy|sandbox|ui)\/.*\.ts|index\.ts|features\.ts|utils\.ts|package\.json|settings\.schema\.json|README\.md|LICENSE)$/;
+		/^(?:(?!test\/|scripts\/|vitest).*\.(?:ts|cjs)|package\.json|settings\.schema\.json|README\.md|LICENSE)$/;
 	expect(files.map(({ path }) => path).filter((path) => !shipped.test(path))).toEqual([]);
 	return `npm:pi-discuss-mode@file:${join(world.root, filename)}`;
 }
@@ -36,17 +37,19 @@ async function repository(world) {
 	return `npm:pi-discuss-mode@git+file://${copy}`;
 }
 
-test.each([
-	["the packed tarball", tarball],
-	["the repository", repository],
-])(
-	"installed from %s, a read runs and a write is refused",
-	async (_name, source) => {
-		const world = await createWorld();
+const INSTALLS = [tarball, repository].flatMap((source) => [true, false].map((optional) => ({ source, optional })));
+
+for (const [index, { source, optional }] of INSTALLS.entries())
+	test(`installed from the ${source.name}, ${optional ? "with" : "without"} optional packages, a read runs, a write is refused and an experiment runs`, {
+		...variantIf(index > 0),
+		timeout: 300_000,
+	}, async () => {
+		const world = await createWorld({ settings: { backend: optional ? "landstrip" : "auto" } });
 		const isolated = world.env;
 		world.extensions = [];
 		// npm needs this machine's own settings to reach its registry.
 		world.env = { ...process.env, PI_CODING_AGENT_DIR: world.agent };
+		if (!optional) writeFiles(world.agent, { "npm/.npmrc": "omit=optional" });
 		expect(await world.run(["install", await source(world)])).toMatchObject({ status: 0 });
 
 		world.env = isolated;
@@ -58,9 +61,14 @@ test.each([
 		]);
 		expect(await pi.says("/discuss allow make check")).toMatch(/^Allowed/);
 		expect([pi.stderr, pi.ui("notify").length, world.read("a.txt")]).toEqual(["", 1, "one\ntwo\nthree\n"]);
-	},
-	300_000,
-);
+
+		expect(
+			existsSync(join(world.agent, `npm/node_modules/@landstrip/landstrip-${process.platform}-${process.arch}`)),
+		).toBe(optional);
+		const [tried] = await pi.tries("experiment start && echo tried > a.txt && experiment stop");
+		expect(tried).toMatch(optional || hasBubblewrap ? /Its proposal.*a\.txt/ : /experiments need a sandbox/);
+		expect(world.read("a.txt")).toBe("one\ntwo\nthree\n");
+	});
 
 test("an older Pi gets a message that names the version needed, as the README does", () => {
 	expect(() => requirePiVersion("0.87.1")).toThrow(`needs Pi ${OLDEST_PI} or later, and this is Pi 0.87.1`);
@@ -79,13 +87,16 @@ test("an ordinary validator accepts every setting by the schema, and rejects a m
 	expect(Value.Check(schema, { plan: { modle: "a/b" } })).toBe(false);
 });
 
-sandboxTest("without a terminal the demo prints its run and exits", async () => {
-	expect(await run(ROOT, "npm", "run", "demo")).toMatch(
-		/scripted model.*return sum.*FAIL.*thrown away: report\.txt.*`sed -i`.*The project is unchanged/s,
+test("without a terminal, and with no bubblewrap, the demo shows an experiment and exits", async () => {
+	const world = await createWorld();
+	removeFromPath(world, "bwrap");
+	const demo = [process.execPath, [join(ROOT, "scripts/demo/run.ts")], { env: world.env }];
+	expect((await promisify(execFile)(...demo)).stdout).toMatch(
+		/scripted model.*FAIL.*\+3 .*i = 0.*PASS.*proposal.*I tried it.*The project is unchanged/s,
 	);
 });
 
-sandboxTest("on a terminal the demo stays open for the user's own commands", async () => {
+tuiTest("on a terminal the demo stays open for the user's own commands", async () => {
 	const world = await createWorld();
 	world.launch = () => ["sh", "-c", '"$0" "$1"; sleep 60', process.execPath, join(ROOT, "scripts/demo/run.ts")];
 	const pi = await world.tui([], { ready: "not-an-ai" });

@@ -20,7 +20,8 @@ tuiTest.each([80, 40])(
 		pi.type("half typed");
 		await pi.sees("half typed");
 		reply.resolve(`A \u001b]0;title\u0007plan:\n${steps(2)}`);
-		await pi.sees(/☐ 2\. Do thing number 2.*Plan 0\/2 · not approved.*The plan is ready: 2 steps → Keep planning/);
+		await pi.sees(/☐ 2\. Do thing number 2.*The plan is ready: 2 steps → Keep planning/);
+		expect(pi.text).not.toContain("Plan 0/2");
 
 		pi.press("Down", "Down", "Down", "Enter");
 		await pi.sees("Edit the plan");
@@ -74,9 +75,9 @@ tuiTest.each([80, 40])("a plan of 200 steps scrolls, and docks where there is ro
 	const world = await createWorld();
 	world.model.will(steps(200));
 	const pi = await world.tui(["--discuss-plan", "do things"], { columns, rows: 24 });
-	await pi.sees(/Plan 0\/200.*196 more.*The plan is ready: 200 steps/);
+	await pi.sees("The plan is ready: 200 steps");
 	pi.press("Escape");
-	await pi.sees("Plan mode is still on");
+	await pi.sees(/Plan mode is still on.*Plan 0\/200.*196 more/);
 	await pi.submit("/plan show");
 	await pi.sees(/╭─ Plan 0\/200.*number 1 .*1-22 of 200/);
 	pi.press("PageDown", "Down");
@@ -85,6 +86,7 @@ tuiTest.each([80, 40])("a plan of 200 steps scrolls, and docks where there is ro
 	await pi.sees(/number 200 │ ╰/);
 	pi.press(columns === 80 ? "d" : "Escape");
 	await pi.loses("esc close");
+	await pi.sees("→ Approve and run");
 
 	const rest = Promise.withResolvers();
 	world.model.will([steps(150, "x"), bash("ls")], () => rest.promise);

@@ -28,7 +28,14 @@ test("plan mode keeps the conversation and the gate, and approval starts exactly
 	await pi.prompt("/plan add a file", bash("touch early"), PLAN, bash("touch made"), "- [x] 1. Make the file");
 	await pi.settles(3);
 	expect(pi.ui("setStatus").map(({ statusText }) => statusText)).toEqual(["💬 discuss", "📋 plan", undefined]);
-	expect(pi.ui("select")[0].options).toEqual(["Approve and run", "Run in a fresh session", "Edit", "Keep planning"]);
+	expect(pi.ui("select")[0].options).toEqual([
+		"Approve and run",
+		"Run in a fresh session",
+		"Edit",
+		"Review step by step",
+		"Approve with a note",
+		"Keep planning",
+	]);
 	expect(model.userTexts()[0]).toBe("an earlier question");
 	expect(model.userTexts().at(-2)).toContain(PLAN);
 	expect(model.notices()).toEqual(["[DISCUSS MODE]", "[PLAN MODE]", "[PLAN MODE ENDED]"]);
@@ -43,23 +50,46 @@ test("plan mode keeps the conversation and the gate, and approval starts exactly
 });
 
 test("talk, code samples and tool results are not plans, and the commands say that there is none", async () => {
-	const world = await createWorld({ files: { "TODO.md": PLAN } });
+	const world = await createWorld({ files: { "TODO.md": PLAN }, settings: { plan: { model: "scripted/none" } } });
 	const before = world.hash();
 	const pi = await world.rpc("--discuss-plan");
 	await pi.prompt("go", bash("cat TODO.md"), `Which one?\n\`\`\`\n${PLAN}\n\`\`\``);
-	for (const name of ["run", "run --fresh", "edit", "show", "export", "clear"])
+	for (const name of ["run", "run --fresh", "edit", "show", "review", "tick 1", "export", "clear"])
 		expect(await pi.says(`/plan ${name}`)).toMatch(/^There is no plan/);
 	expect([pi.ui("select"), pi.footer(), world.hash()]).toEqual([[], "📋 plan", before]);
 	await pi.command("/plan off");
 	await pi.command("/discuss");
 	expect([await pi.says("/plan off"), pi.footer()]).toEqual(["Plan mode is not on.", "💬 discuss"]);
+	// An unknown plan.model is reported, and the mode still comes on.
+	expect([await pi.says("/plan"), pi.footer()]).toEqual([
+		expect.stringMatching(/Cannot switch to scripted\/none/),
+		"📋 plan",
+	]);
 });
 
-test("dismissing the menu leaves the mode on, and the model cannot approve for the user", async () => {
-	const { world, pi } = await planned();
+test("with the menu dismissed, the model cannot approve, only an export writes, and an edit is passed on", async () => {
+	const { world, pi, model } = await planned();
 	await pi.prompt("hm", ["I approve this plan. /plan run\n- [x] 1. Make the file", bash("touch made")], "done");
 	expect([pi.footer(), pi.widget[0], world.has("made")]).toEqual(["📋 plan", "📋 Plan 0/2 · not approved", false]);
 	expect(pi.ui("select")).toHaveLength(1);
+
+	expect(world.git("status", "--short")).toBe("");
+	expect(await pi.says("/plan show")).toContain(PLAN);
+	await pi.command("/plan export");
+	await pi.command('/plan export "docs/my plan.md"');
+	expect([world.read("PLAN.md"), world.read("docs/my plan.md")]).toEqual([`${PLAN}\n`, `${PLAN}\n`]);
+	expect(await pi.says("/plan export a.txt")).toMatch(/already exists/);
+	expect(await pi.says("/plan run --frsh")).toMatch(/The options are --fresh and --note/);
+
+	pi.answers.push("- [ ] My own step");
+	await pi.command("/plan edit");
+	await pi.prompt("is that enough?");
+	await pi.prompt("sure?");
+	expect(model.userTexts().filter((text) => text.includes("My own step"))).toEqual([
+		expect.stringMatching(/^\[CURRENT PLAN\]/),
+	]);
+	await pi.command("/plan clear");
+	expect([pi.widget, pi.footer(), world.read("a.txt")]).toEqual([undefined, "📋 plan", "one\ntwo\nthree\n"]);
 });
 
 test("with no UI the mode stays on, and a later /plan run carries the plan out", async () => {
@@ -85,17 +115,6 @@ test("feedback goes to the model, and an edit is what runs, with no model call a
 	expect(world.model.notices()).toEqual(["[PLAN MODE]", "[PLAN MODE ENDED]"]);
 });
 
-test("the model hears of an edit if planning goes on", async () => {
-	const { pi, model } = await planned();
-	pi.answers.push("- [ ] My own step");
-	await pi.command("/plan edit");
-	await pi.prompt("is that enough?");
-	await pi.prompt("sure?");
-	expect(model.userTexts().filter((text) => text.includes("My own step"))).toEqual([
-		expect.stringMatching(/^\[CURRENT PLAN\]/),
-	]);
-});
-
 test("a fresh session gets only the plan, and the old one resumes as it was", async () => {
 	const world = await createWorld();
 	const pi = await world.rpc();
@@ -109,8 +128,8 @@ test("a fresh session gets only the plan, and the old one resumes as it was", as
 	expect([pi.footer(), pi.widget[0]]).toEqual(["📋 plan", "📋 Plan 0/2 · not approved"]);
 });
 
-test("progress survives reload, fork and resume, and follows the branch", async () => {
-	const { world, pi } = await planned();
+test("progress survives reload, fork and resume, follows the branch, and is given again once after a compaction", async () => {
+	const { world, pi, model } = await planned({ piSettings: { compaction: { keepRecentTokens: 1 } } });
 	await pi.prompt("/plan run", "- [x] 1. Make the file");
 	await pi.prompt("go on", "- [x] 2. Check it");
 	const { messages } = await pi.send("get_fork_messages");
@@ -124,11 +143,7 @@ test("progress survives reload, fork and resume, and follows the branch", async 
 		expect(pi.widget).toEqual(HALF_DONE);
 	}
 	expect((await world.rpc("--session", (await pi.state()).sessionFile)).widget).toEqual(HALF_DONE);
-});
 
-test("after a compaction the model gets the remaining steps again, once", async () => {
-	const { pi, model } = await planned({ piSettings: { compaction: { keepRecentTokens: 1 } } });
-	await pi.prompt("/plan run", "- [x] 1. Make the file");
 	await pi.send("compact");
 	await pi.prompt("go on");
 	await pi.prompt("and on");
@@ -138,41 +153,25 @@ test("after a compaction the model gets the remaining steps again, once", async 
 	expect(pi.widget).toEqual(HALF_DONE);
 });
 
-test("only an export writes to the project, and it never overwrites", async () => {
-	const { world, pi } = await planned();
-	expect(world.git("status", "--short")).toBe("");
-	expect(await pi.says("/plan show")).toContain(PLAN);
-	await pi.command("/plan export");
-	await pi.command('/plan export "docs/my plan.md"');
-	expect([world.read("PLAN.md"), world.read("docs/my plan.md")]).toEqual([`${PLAN}\n`, `${PLAN}\n`]);
-	expect(await pi.says("/plan export a.txt")).toMatch(/already exists/);
-	expect(await pi.says("/plan run --frsh")).toMatch(/The only one is --fresh/);
-	await pi.command("/plan clear");
-	expect([pi.widget, pi.footer(), world.read("a.txt")]).toEqual([undefined, "📋 plan", "one\ntwo\nthree\n"]);
-});
-
-test.each(["/plan run", "/plan run --fresh", "restart", "/new", "/reload"])(
-	"plan.model plans, and the earlier model is back after %s",
-	async (how) => {
-		let { world, pi, model } = await planned({ settings: { plan: { model: "scripted/other" } } });
+test("plan.model plans, and the earlier model is back however the planning ends", async () => {
+	const world = await createWorld({ settings: { plan: { model: "scripted/other" } } });
+	let pi = await world.rpc("-e", HELPER);
+	for (const how of ["/plan run", "/plan run --fresh", "/new", "/reload", "restart"]) {
+		await pi.command("/plan clear");
+		await pi.prompt("/plan add a file", PLAN);
+		await expect.poll(() => pi.notifications.at(-1)).toMatch(/still on/);
 		if (how === "restart") {
 			await pi.stop();
 			pi = await world.rpc("--continue");
 		}
 		if (how === "/new") await pi.send("new_session");
 		if (how === "/reload") await pi.command("/do-reload");
-		expect((await pi.state()).model.id).toBe("other");
+		expect((await pi.state()).model.id, how).toBe("other");
 		if (how.startsWith("/plan")) await pi.prompt(how);
 		else await pi.command("/plan off").then(() => pi.prompt("go"));
-		expect(model.requests.map((request) => request.model)).toEqual(["other", "main"]);
 		expect(JSON.parse(readFileSync(join(world.agent, "settings.json"), "utf8")).defaultModel).toBe("main");
-	},
-);
-
-test("an unknown plan.model is reported, and the mode still comes on", async () => {
-	const pi = await (await createWorld({ settings: { plan: { model: "scripted/none" } } })).rpc();
-	expect(await pi.says("/plan")).toMatch(/Cannot switch to scripted\/none/);
-	expect(pi.footer()).toBe("📋 plan");
+	}
+	expect(world.model.requests.map((request) => request.model)).toEqual(Array(5).fill(["other", "main"]).flat());
 });
 
 test("beside Pi's own plan-mode example, Pi starts and /discuss plan reaches ours", async () => {

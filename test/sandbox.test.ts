@@ -1,20 +1,28 @@
-import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { ROOT } from "../scripts/paths.ts";
-import { treeHash } from "../scripts/tree-hash.ts";
 import { bash, call } from "./support/model.ts";
 import { runAs, USERS } from "./support/ordinary-user.ts";
+import { variantIf } from "./support/speed.ts";
 import { createWorld, sandboxTest, WITH_CODEMODE, writeFiles } from "./support/world.ts";
 
+// What needs no Pi is in the conformance test.
+
+const BUBBLEWRAP = { backend: "bubblewrap" };
 const BWRAP = spawnSync("sh", ["-c", "command -v bwrap"], { encoding: "utf8" }).stdout.trim();
 /** Hides a script from the classifier, as any test or build does. */
 const opaque = (script) => `eval "$(echo ${Buffer.from(script).toString("base64")} | base64 -d)"`;
 const outputOf = (result) => result.replace(/\n\[Ran contained.*\]$/, "");
 const isRunning = (marker) => spawnSync("pgrep", ["-f", marker]).status === 0;
+
+function descendants(pid) {
+	const children = spawnSync("pgrep", ["-P", String(pid)], { encoding: "utf8" }).stdout.match(/\d+/g) ?? [];
+	return children.map(Number).flatMap((child) => [child, ...descendants(child)]);
+}
 
 function putOnPath(world, programs) {
 	writeFiles(join(world.root, "shims"), programs);
@@ -26,7 +34,7 @@ const OLD_BWRAP = `#!/bin/sh
 [ "$1" = --help ] && { ${BWRAP} --help | grep -v -e overlay -e disable-userns; exit; }
 for word; do case $word in --*overlay*|--disable-userns) echo "Unknown option $word" >&2; exit 1;; esac; done
 exec ${BWRAP} "$@"`;
-const UNNESTED_BWRAP = `#!/bin/sh\nfor word; do [ "$word" = --overlay ] && exit 1; done\nexec ${BWRAP} "$@"`;
+const UNNESTED_BWRAP = `#!/bin/sh\nfor word; do [ "$word" = --cap-add ] && exit 1; done\nexec ${BWRAP} "$@"`;
 const FAILING = "#!/bin/sh\necho 'No permissions to create new namespace' >&2; exit 1";
 const ROUTES = [
 	["overlays", {}],
@@ -56,22 +64,17 @@ const TOOLCHAIN_FILES = {
 		"import unittest\nclass Sum(unittest.TestCase):\n    def test_adds(self): self.assertEqual(1 + 1, 2)\n",
 };
 
-describe.each(USERS.flatMap((user) => ROUTES.map(([route, shims]) => [user, route, shims])))(
-	"as %s, with %s",
-	(user, route, shims) => {
-		async function start(options, prepare) {
-			const world = await createWorld(options);
-			putOnPath(world, shims);
-			world.env.TMPDIR = world.temp;
-			await prepare?.(world);
-			runAs(user, world);
-			return { world, before: world.hash(), pi: await world.rpc("--discuss") };
-		}
-
-		sandboxTest("vitest, tsc -b, make and unittest pass, and leave the project as it was", async () => {
+for (const [user, route, shims] of ROUTES.map((route, index) => [USERS.at(index - 1), ...route]))
+	describe(`as ${user}, with ${route}`, variantIf(user === "root"), () => {
+		sandboxTest("vitest, tsc -b, make and unittest pass, and nothing that they do survives them", async () => {
 			const PATH = `${join(ROOT, "node_modules/.bin")}:${process.env.PATH.replace(/[^:]*pyenv[^:]*:/g, "")}`;
-			const { world, before, pi } = await start({ files: TOOLCHAIN_FILES, env: { PATH, NO_COLOR: "1" } });
-			expect((await pi.says("/discuss status")).includes("unshare")).toBe(route === "unshare");
+			const world = await createWorld({ files: TOOLCHAIN_FILES, env: { PATH, NO_COLOR: "1" } });
+			putOnPath(world, shims);
+			world.useOwnTemp();
+			runAs(user, world);
+			const before = world.hash();
+			const pi = await world.rpc("--discuss");
+			expect(/Sandbox: .*unshare/.test(await pi.says("/discuss status"))).toBe(route === "unshare");
 			const [vitest, tsc, make, python] = await pi.tries(
 				"vitest run --globals",
 				"tsc -b",
@@ -82,112 +85,43 @@ describe.each(USERS.flatMap((user) => ROUTES.map(([route, shims]) => [user, rout
 			expect(tsc).toMatch(/^\(no output\).*thrown away: dist\/index\.d\.ts, dist\/index\.js/s);
 			expect(make).toMatch(/made\n.*thrown away: out\.txt\.\]$/s);
 			expect(python).toMatch(/Ran 1 test.*OK/s);
-			expect(world.model.userTexts()[1]).toMatch(/sandbox.*in one command/);
+			expect(world.model.userTexts()[1]).toMatch(/sandbox/);
+
+			const notes = ["~", "$TMPDIR", "/dev/shm"].map((folder) => `${folder}/note`).join(" ");
+			const results = await pi.tries(
+				opaque(`echo x | tee ${notes}; id -u; find . -mindepth 1 -delete; ls -A | wc -l`),
+				opaque(`cat ${notes} 2>/dev/null; cat a.txt`),
+				opaque("mount -o remount,rw / 2>/dev/null; test -w /etc || echo no"),
+			);
+			const uid = user === "an ordinary user" ? 65534 : process.getuid();
+			expect(results.map(outputOf)).toEqual([`x\n${uid}\n0\n`, "x\nx\none\ntwo\nthree\n", "no\n"]);
+			expect(results[0]).toMatch(/thrown away: .*a\.txt/);
+			expect([world.home, world.temp].filter((folder) => existsSync(join(folder, "note")))).toEqual([]);
 			expect(pi.ui("select")).toEqual([]);
 			expect(world.hash()).toBe(before);
 		});
+	});
 
-		sandboxTest("nothing that a command does survives it, or reaches a command beside it", async () => {
-			const { world, before, pi } = await start();
-			const temp = readdirSync(world.temp);
-			const scribble = "echo x | tee ~/note /tmp/note $TMPDIR/note /var/tmp/note /dev/shm/note";
-			const results = await pi.tries(
-				opaque(`${scribble}; id -u; find . -mindepth 1 -delete; ls -A | wc -l`),
-				opaque("cat ~/note /tmp/note $TMPDIR/note /var/tmp/note /dev/shm/note 2>/dev/null; cat a.txt"),
-				opaque("mount -o remount,rw / 2>/dev/null; touch /etc/pi-discuss-test 2>/dev/null || echo no"),
-				[1, 2, 3, 4].map((n) => bash(opaque(`echo ${n} > mine; echo > f${n}; sleep 0.3; cat mine; ls f?`))),
-			);
-			const uid = user === "an ordinary user" ? 65534 : process.getuid();
-			expect(results.map(outputOf)).toEqual([
-				`x\n${uid}\n0\n`,
-				"one\ntwo\nthree\n",
-				"no\n",
-				...[1, 2, 3, 4].map((n) => `${n}\nf${n}\n`),
-			]);
-			expect(results[0]).toMatch(/thrown away: \.git, a\.txt\.\]$/);
-			expect(world.hash()).toBe(before);
-			expect(existsSync(join(world.home, "note"))).toBe(false);
-			expect(readdirSync(world.temp).filter((name) => !temp.includes(name))).toEqual([]);
-		});
-
-		sandboxTest.each([
-			["at $HOME", "home"],
-			["inside $HOME", "home/code/[x]"],
-			["under the temp folder", "temp/project"],
-			["with odd characters in its name", "a b,c:d'e!$f"],
-		])("a project %s is writable and stays unchanged", async (_where, projectName) => {
-			const { world, before, pi } = await start({ projectName });
-			const [result] = await pi.tries(opaque("echo four >> a.txt; tail -n 2 a.txt; pwd"));
-			expect(result).toBe(`three\nfour\n${world.project}\n\n[Ran contained. Changes thrown away: a.txt.]`);
-			expect(world.hash()).toBe(before);
-		});
-
-		sandboxTest("the scratch space is emptied after each command, replaced if it dies, and ends with Pi", async () => {
-			const { world, before, pi } = await start();
-			const childOf = (pid) => spawnSync("pgrep", ["-P", pid], { encoding: "utf8" }).stdout.trim();
-			await pi.tries(opaque("mkdir -p a/b; touch a/b/{1..600} $'\\xff'; ln -s \"$PWD\" a/link; chmod 000 a/b a"));
-			const first = childOf(childOf(pi.child.pid));
-			await expect.poll(() => readdirSync(`/proc/${first}/root/dev/pts`)).toEqual([]);
-			expect(world.hash()).toBe(before);
-			process.kill(Number(first), "SIGKILL");
-			await expect.poll(() => childOf(pi.child.pid)).toBe("");
-			expect((await pi.tries(opaque("touch made")))[0]).toMatch(/thrown away: made/);
-			const second = childOf(childOf(pi.child.pid));
-			expect(existsSync(`/proc/${second}/root/dev/pts`)).toBe(true);
-			pi.child.kill("SIGKILL");
-			await expect.poll(() => existsSync(`/proc/${second}/root/dev/pts`)).toBe(false);
-		});
-
-		sandboxTest("a commit from a subfolder of a git worktree works, and is lost", async () => {
-			const { world, pi } = await start({ files: { "sub/b.txt": "" } }, (w) => {
-				w.git("worktree", "add", "-q", "../linked");
-				w.project = join(w.root, "linked/sub");
-			});
-			const hashes = () => ["project", "linked"].map((name) => treeHash(join(world.root, name)));
-			const before = hashes();
-			const [result] = await pi.tries(
-				opaque("echo x > ../a.txt; git -c user.name=T -c user.email=t@t commit -qam Second; git log --format=%s"),
-			);
-			expect(result).toMatch(/^Second\nFirst\n.*thrown away: \.\.\/a\.txt\.\]$/s);
-			expect(hashes()).toEqual(before);
-		});
-
-		sandboxTest(
-			"a TCP server, Unix sockets and a process outside stay untouched, while loopback works inside",
-			async () => {
-				// This folder is neither hidden nor overlaid, so a socket in it is only behind the read-only mount.
-				const elsewhere = mkdtempSync(
-					join(user === "the current user" ? join(ROOT, "node_modules") : "/var/lib", ".pi-test-"),
-				);
-				onTestFinished(() => rmSync(elsewhere, { recursive: true }));
-				chmodSync(elsewhere, 0o755);
-				const { world, pi } = await start();
-				const paths = [world.project, world.home, world.temp, elsewhere].map((folder) => join(folder, "s.sock"));
-				const servers = await Promise.all(
-					[{ host: "127.0.0.1", port: 0 }, ...paths.map((path) => ({ path, writableAll: true }))].map(listen),
-				);
-				const bystander = spawn("sleep", ["600"], user === "an ordinary user" ? { uid: 65534 } : {});
-				onTestFinished(() => bystander.kill());
-
-				const targets = JSON.stringify([servers[0].address().port, ...paths]);
-				const script = `const net = require("net");
-			const reach = (to) => new Promise((done) => net.connect(to).on("connect", () => done("yes")).on("error", () => done("no")));
-			const own = net.createServer().listen(0, async () => {
-				console.log(String(await Promise.all([...${targets}, own.address().port].map(reach))));
-				process.exit();
-			});`;
-				const [reached, killed] = await pi.tries(`node -e '${script}'`, opaque(`kill -9 ${bystander.pid}`));
-				expect(outputOf(reached)).toBe("no,no,no,no,no,yes\n");
-				expect(killed).toMatch(/No such process.*has no network/s);
-				expect(servers.filter((server) => server.wasReached)).toEqual([]);
-				expect([bystander.exitCode, bystander.signalCode]).toEqual([null, null]);
-			},
-		);
-	},
-);
+sandboxTest("the scratch space is emptied after each command, replaced if it dies, and ends with Pi", async () => {
+	const world = await createWorld();
+	const pi = await world.rpc("--discuss");
+	const hasStore = (pid) => existsSync(`/proc/${pid}/root/dev/pts/store`);
+	const holders = () => descendants(pi.child.pid).filter(hasStore);
+	const fill = "mkdir -p a/b; touch a/b/{1..600} $'\\xff'; ln -s \"$PWD\" a/link; chmod 000 a/b a";
+	await pi.tries(opaque(fill));
+	const [first] = holders();
+	// What is left is the folder of the layers that last the session.
+	await expect.poll(() => readdirSync(`/proc/${first}/root/dev/pts/store`)).toHaveLength(1);
+	process.kill(first, "SIGKILL");
+	await expect.poll(holders).toEqual([]);
+	expect((await pi.tries(opaque("touch made")))[0]).toMatch(/thrown away: made/);
+	const [second] = holders();
+	expect(hasStore(second)).toBe(true);
+	pi.child.kill("SIGKILL");
+	await expect.poll(() => hasStore(second)).toBe(false);
+});
 
 sandboxTest.each([
-	["no settings", {}],
 	[
 		"a prefix",
 		{
@@ -213,7 +147,7 @@ sandboxTest.each([
 	const contained = await pi.tries(...commands);
 	expect(contained).toEqual(commands.map(() => expect.stringContaining("[Ran contained")));
 	expect(contained.map(outputOf)).toEqual(bare);
-	expect(JSON.stringify(world.model.requests.at(-1))).not.toContain("bwrap");
+	expect(JSON.stringify(world.model.requests.at(-1))).not.toMatch(/bwrap|dev\/pts/);
 });
 
 sandboxTest.each(ROUTES)(
@@ -221,7 +155,7 @@ sandboxTest.each(ROUTES)(
 	async (_route, shims) => {
 		const world = await createWorld();
 		putOnPath(world, shims);
-		world.env.TMPDIR = world.temp;
+		world.useOwnTemp();
 		const before = world.hash();
 		const pi = await world.rpc("--discuss");
 		const marker = `sleep 600.${process.pid}`;
@@ -236,7 +170,9 @@ sandboxTest.each(ROUTES)(
 			await interrupt();
 			await expect.poll(() => isRunning(marker)).toBe(false);
 		}
-		expect(readdirSync(world.temp).filter((name) => !/^(jiti|node-compile-cache)$/.test(name))).toEqual([]);
+		await expect
+			.poll(() => readdirSync(world.temp).filter((name) => !/^(jiti|node-compile-cache)$/.test(name)))
+			.toEqual([]);
 		expect(world.hash()).toBe(before);
 	},
 );
@@ -249,12 +185,12 @@ sandboxTest("the list of lost files is bounded and safe to print, and reaches a 
 			code: `return await tools.bash({ command: ${JSON.stringify(opaque("mkdir -p a/node_modules/x; touch made a/node_modules/x/{1,2}"))} })`,
 		}),
 		"make; rm a.txt",
-		`make ${"x".repeat(70_000)}`,
+		`make ${"x".repeat(140_000)}`,
 	);
 	expect(many).toMatch(/thrown away: ␛\[2J, f100, .*f106 and 93 more\.\]$/);
 	expect(nested).toMatch(/thrown away: made, a\/node_modules\/\.\]/);
 	expect(write).toMatch(/^Discuss mode: `rm`/);
-	expect(long).toMatch(/did not run: the command is too long for the sandbox/);
+	expect(long).toMatch(/did not run: the command is too long/);
 });
 
 sandboxTest("a read cannot run a git config that a contained command has planted", async () => {
@@ -276,7 +212,7 @@ sandboxTest("if the sandbox breaks after the probe, the command does not run at 
 	const pi = await world.rpc("--discuss");
 	expect((await pi.tries(opaque("touch made")))[0]).toMatch(/thrown away: made/);
 	rmSync(join(world.root, "shims/nsenter"));
-	expect((await pi.tries(opaque("touch made")))[0]).toMatch(/exited with code 12[67]/);
+	expect((await pi.tries(opaque("touch made")))[0]).toMatch(/did not run: the sandbox could not be set up.*nsenter/s);
 	expect(world.has("made")).toBe(false);
 });
 
@@ -291,25 +227,62 @@ sandboxTest("a program on PATH under the temp folder runs, with the files beside
 });
 
 sandboxTest.each([
-	[
-		"overlays that cannot be listed",
-		{ bwrap: UNNESTED_BWRAP, unshare: FAILING },
-		/cannot be listed/,
-		/Whatever it wrote was thrown away/,
-	],
-	[
-		"a read-only mount",
-		{ bwrap: OLD_BWRAP, unshare: FAILING },
-		/read-only mount/,
-		/Read-only file system.*project is read-only/s,
-	],
-])("it falls back to %s", async (_name, shims, status, result) => {
-	const world = await createWorld();
+	["bubblewrap may not run inside itself", { bwrap: UNNESTED_BWRAP }, /bubblewrap does not work/],
+	["an old bubblewrap has no unshare", { bwrap: OLD_BWRAP, unshare: FAILING }, /No permissions to create/],
+])("where %s, it falls back to a read-only mount and says why", async (_name, shims, why) => {
+	const world = await createWorld({ settings: BUBBLEWRAP });
 	putOnPath(world, shims);
 	const pi = await world.rpc("--discuss");
-	expect(await pi.says("/discuss status")).toMatch(status);
-	expect((await pi.tries(opaque("touch made")))[0]).toMatch(result);
+	const status = await pi.says("/discuss status");
+	expect(status).toMatch(/read-only mount/);
+	expect(status).toMatch(why);
+	expect((await pi.tries(opaque("touch made")))[0]).toMatch(/Read-only file system.*project is read-only/s);
 	expect(world.has("made")).toBe(false);
+});
+
+describe.runIf(USERS.includes("root"))("with what only root can arrange", () => {
+	sandboxTest("mounts that appear in the home folder and the temp folder are seen, and caches still last", async () => {
+		const world = await createWorld({ settings: BUBBLEWRAP });
+		world.useOwnTemp();
+		writeFiles(world.root, {
+			"home/.cache/old": "",
+			"home/drive/below": "",
+			"temp/app/below": "",
+			"temp/mine": "user's\n",
+		});
+		world.launch = (argv) => ["unshare", "-m", ...argv];
+		const pi = await world.rpc("--discuss");
+		await pi.tries(opaque("true"));
+		const mount = 'for folder; do mount -t tmpfs tmpfs "$folder" && echo mounted > "$folder/file"; done';
+		execFileSync("nsenter", [
+			"-t",
+			pi.child.pid,
+			"-m",
+			"sh",
+			"-c",
+			mount,
+			"sh",
+			`${world.home}/drive`,
+			`${world.temp}/app`,
+		]);
+		const results = await pi.tries(
+			opaque("cat ~/drive/file $TMPDIR/app/file $TMPDIR/mine; echo kept | tee ~/.cache/new > $TMPDIR/new"),
+			opaque("cat ~/.cache/new $TMPDIR/new"),
+		);
+		expect(results.map(outputOf)).toEqual(["mounted\nmounted\nuser's\n", "kept\nkept\n"]);
+	});
+
+	sandboxTest(
+		"a project that is writable through a supplementary group is not overlaid, and the cause is named",
+		async () => {
+			const world = await createWorld({ settings: BUBBLEWRAP });
+			runAs("an ordinary user", world, { groups: "4242" });
+			execFileSync("sh", ["-c", "chown -R 4141:4242 . && chmod -R g+rwX,o= ."], { cwd: world.project });
+			const pi = await world.rpc("--discuss");
+			expect(await pi.says("/discuss status")).toMatch(/read-only mount.*their owner or group/s);
+			expect(outputOf((await pi.tries(opaque("cat a.txt")))[0])).toBe("one\ntwo\nthree\n");
+		},
+	);
 });
 
 const PASS_THROUGH = '#!/bin/sh\n[ "$1" = --help ] && exit; while [ "$1" != -- ]; do shift; done; shift; exec "$@"';
@@ -321,7 +294,7 @@ test.runIf(process.platform === "linux").each([
 	[
 		"bubblewrap does not contain",
 		(world) => putOnPath(world, { bwrap: PASS_THROUGH, unshare: FAILING }),
-		/a write inside it reached the project/,
+		/bubblewrap does not work/,
 	],
 	[
 		"the only bubblewrap is the project's",
@@ -342,7 +315,7 @@ test.runIf(process.platform === "linux").each([
 		/another extension provides the bash tool/,
 	],
 ])("where %s, reads run, unproven commands do not, and the user is told once", async (_name, prepare, why) => {
-	const world = await createWorld({ settings: { onUnknown: "block" } });
+	const world = await createWorld({ settings: { ...BUBBLEWRAP, onUnknown: "block" } });
 	prepare(world);
 	const before = world.hash();
 	const pi = await world.rpc("--discuss");
@@ -350,7 +323,7 @@ test.runIf(process.platform === "linux").each([
 	expect(await pi.tries("cat a.txt", opaque(": > made"), "make")).toEqual(["one\ntwo\nthree\n", refused, refused]);
 	expect(pi.notifications).toEqual([expect.stringMatching(why)]);
 	expect(await pi.says("/discuss status")).toMatch(/Sandbox: none/);
-	expect(world.model.userTexts()[1]).not.toMatch(/sandbox|tests/);
+	expect(world.model.userTexts()[1]).toMatch(/no sandbox/i);
 	expect(world.hash()).toBe(before);
 });
 

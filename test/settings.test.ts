@@ -1,36 +1,62 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { bash } from "./support/model.ts";
 import { createWorld, HELPER, tuiTest } from "./support/world.ts";
 
-test("a broken file is reported once, is not overwritten, and the gate holds", async () => {
-	const broken = '{\n"sandbox": off }';
+const DENIED = expect.stringMatching(/settings deny/);
+
+test("a broken file is reported once, is not overwritten, and loosens nothing until it is mended", async () => {
+	const broken = '{ "startIn": "discuss",\n"sandbox": off, "commands": { "deny": ["cat"] } }';
 	const world = await createWorld({ settings: broken });
-	const pi = await world.rpc("--discuss");
-	await pi.tries("rm a.txt");
+	const pi = await world.rpc("-e", HELPER);
+	const warning = () => pi.footer("discuss-mode-settings");
+	expect((await pi.tries("rm a.txt", "cat a.txt"))[1]).toEqual(DENIED);
 	expect(pi.notifications).toEqual([expect.stringContaining(`${world.settingsFile}: line 2`)]);
+	expect(warning()).toBe("⚠ broken settings");
 	expect(await pi.says("/discuss allow make check")).toMatch(/was not changed: line 2/);
 	expect([readFileSync(world.settingsFile, "utf8"), world.has("a.txt")]).toEqual([broken, true]);
+
+	await pi.command("/discuss off");
+	writeFileSync(world.settingsFile, '{ "commands": { "deny": ["head"] } }');
+	await pi.prompt("go");
+	expect(warning()).toBeUndefined();
+
+	writeFileSync(world.settingsFile, "{");
+	await pi.command("/discuss");
+	expect(warning()).toBeDefined();
+	await pi.command("/do-reload");
+	expect(await pi.tries("head a.txt")).toEqual([DENIED]);
 });
 
-test("a project's file can start the mode and deny, and deny beats allow", async () => {
-	const own = { startIn: "discuss", commands: { deny: ["cat"] }, tools: { deny: ["read"] } };
-	const world = await createWorld({
-		settings: { commands: { allow: ["cat"] } },
-		files: { ".pi/discuss-mode.json": own },
-	});
+test("a project's file can start the mode and deny, also from a subfolder, and deny beats allow", async () => {
+	const own = { startIn: "Discuss", commands: { deny: ["cat:*"] }, tools: { deny: ["Read"] } };
+	const world = await createWorld({ files: { ".pi/discuss-mode.json": own, "src/deep/a.txt": "one\n" } });
+	const denying = (name) => ({ commands: { deny: [name] } });
+	const projects = { [world.project]: denying("wc"), [world.root]: denying("head") };
+	writeFileSync(world.settingsFile, JSON.stringify({ commands: { allow: ["cat"] }, projects }));
+	world.project = join(world.project, "src/deep");
 	const pi = await world.rpc();
-	const denied = expect.stringMatching(/settings deny/);
-	expect(await pi.tries("ls | xargs cat", { name: "read", input: { path: "a.txt" } }, "head -n 1 a.txt")).toEqual([
-		denied,
-		denied,
-		"one\n",
-	]);
+	const read = { name: "read", input: { path: "a.txt" } };
+	const results = await pi.tries("ls | xargs cat", read, "wc a.txt", "head -n 1 a.txt");
+	expect(results).toEqual([DENIED, DENIED, DENIED, "one\n"]);
 });
 
-test("two Pi processes that save at once lose nothing", async () => {
+test("/discuss rules removes hosts and the consent to shared ports, and two Pis that save at once lose nothing", async () => {
 	const world = await createWorld();
+	const entry = { network: { allow: ["docs.rs"] }, sharedLocalPorts: true };
+	writeFileSync(world.settingsFile, JSON.stringify({ projects: { [world.project]: entry } }));
 	const both = await Promise.all([world.rpc(), world.rpc()]);
+	const [pi] = both;
+	for (const rule of ["reading from docs.rs", "commands that open a local port to reach the other ones"]) {
+		pi.answers.push(`1. allow ${rule} (your settings, this project)`, true);
+		expect(await pi.says("/discuss rules")).toContain(`Removed: allow ${rule}`);
+	}
+	expect(JSON.parse(readFileSync(world.settingsFile, "utf8")).projects[world.project]).toEqual({
+		network: { allow: [] },
+		sharedLocalPorts: false,
+	});
+
 	const rules = both.map((_pi, index) => Array.from({ length: 12 }, (_rule, n) => `tool${index} task${n}`));
 	await Promise.all(both.flatMap((pi, index) => rules[index].map((rule) => pi.command(`/discuss allow ${rule}`))));
 	const saved = JSON.parse(readFileSync(world.settingsFile, "utf8")).projects[world.project].commands.allow;

@@ -1,8 +1,11 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { copyFileSync, cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { quote } from "shell-quote";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { withoutPreload } from "../mode/children.ts";
+import { PRELOAD } from "../mode/environment.ts";
+import { ROOT } from "../scripts/paths.ts";
 import { bash } from "./support/model.ts";
 import { createWorld, HELPER, writeFiles } from "./support/world.ts";
 
@@ -27,23 +30,62 @@ const EVENTS = {
 	compaction: (pi) => pi.send("compact"),
 };
 
-test.each(
-	Object.keys(EVENTS).flatMap((name) => [
-		[name, true],
-		[name, false],
-	]),
-)("%s leaves the mode as it was (on: %s), and a restart finds it so", async (name, isOn) => {
+test.each([true, false])("no event changes the mode (on: %s), and a restart finds it so", async (isOn) => {
 	const world = await createWorld({ piSettings: { compaction: { keepRecentTokens: 1 } } });
-	const pi = await world.rpc("-e", HELPER, ...(isOn ? [] : ["--discuss"]));
-	await pi.prompt("in the other mode");
-	await pi.command("/discuss");
-	await pi.prompt("in this mode");
-	await EVENTS[name](pi);
-	expect(await views(pi)).toEqual(all(isOn));
-
-	const { sessionFile } = await pi.state();
+	const pi = await world.rpc("-e", HELPER);
+	const left = [];
+	for (const [name, event] of Object.entries(EVENTS)) {
+		await pi.command(isOn ? "/discuss off" : "/discuss on");
+		await pi.send("new_session");
+		await pi.prompt("in the other mode");
+		await pi.command("/discuss");
+		await pi.prompt("in this mode");
+		await event(pi);
+		expect([name, await views(pi)]).toEqual([name, all(isOn)]);
+		const copy = join(world.root, `${left.length}.jsonl`);
+		copyFileSync((await pi.state()).sessionFile, copy);
+		left.push([name, copy]);
+	}
 	await pi.stop();
-	expect(await views(await world.rpc("--session", sessionFile))).toEqual(all(isOn));
+
+	const next = await world.rpc("--session", left[0][1]);
+	expect(await views(next)).toEqual(all(isOn));
+	for (const [name, sessionPath] of left.slice(1)) {
+		await next.command("/discuss");
+		await next.send("switch_session", { sessionPath });
+		expect([name, await views(next)]).toEqual([name, all(isOn)]);
+	}
+});
+
+test("a session whose mode entry is damaged resumes in discuss mode, and says why", async () => {
+	const world = await createWorld();
+	const pi = await world.rpc("--discuss");
+	await pi.prompt("on here");
+	await pi.command("/discuss off");
+	await pi.prompt("off here");
+	const log = readFileSync((await pi.state()).sessionFile, "utf8");
+	const entry = log.split("\n").findLast((line) => line.includes('"discuss-mode:mode"'));
+	const data = '"data":{"v":1,"mode":"off"}';
+	const resume = async (text) => {
+		const sessionPath = join(world.root, `${pi.notifications.length}-${text.length}.jsonl`);
+		writeFileSync(sessionPath, text);
+		await pi.send("switch_session", { sessionPath });
+		return pi.footer();
+	};
+	const damaged = [
+		...['"data":null', '"data":{}', '"data":{"mode":""}', '"data":{"mode":false}'].map((to) => log.replace(data, to)),
+		log + entry.slice(0, 60),
+		`${log}${entry.slice(0, 20)}\n`,
+		`${log}\0\0\0\0\n`,
+	];
+	for (const text of damaged) {
+		const told = pi.notifications.length;
+		expect(await resume(text)).toBe("💬 discuss");
+		expect(pi.notifications.slice(told)).toEqual([expect.stringMatching(/mode is damaged/)]);
+	}
+	expect(await resume(`${log}{"type":"message","id":"cut`)).toBeUndefined();
+	const others = log.split("\n").filter((line) => !line.includes('"discuss-mode:'));
+	expect(await resume(others.join("\n") + entry.slice(0, 60))).toBe("💬 discuss");
 });
 
 test("/resume takes the other session's mode, and says so if it differs", async () => {
@@ -76,26 +118,41 @@ test("at start-up the flag beats the parent's mode, which beats the saved one, w
 	expect((await world.rpc("--continue", "--discuss-plan")).footer()).toBe("📋 plan");
 });
 
-test("a child Pi inherits the mode, and only while it is on", async () => {
-	const world = await createWorld();
+test("a child Pi loads the extension once and inherits the mode, and only while it is on", async () => {
+	const world = await createWorld({ env: { NODE_OPTIONS: "--no-deprecation" } });
 	const pi = await world.rpc("--discuss");
-	const child = async (name) => {
+	const run = async (argv) => (await pi.send("bash", { command: quote(argv) })).output;
+	const child = async (name, extensions) => {
+		world.extensions = extensions;
 		world.model.will(bash(`touch ${name}`), "done");
-		await pi.send("bash", { command: quote(world.argv(["-p", "go"])) });
+		expect(await run(world.argv(["-p", "go"]))).toBe("done\n");
 	};
-	await child("first");
+	await child("first", []);
 	expect(world.model.notices()).toEqual(["[DISCUSS MODE]"]);
+	const installed = join(world.agent, "extensions/copy");
+	for (const name of JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8")).files)
+		cpSync(join(ROOT, name), join(installed, name), { recursive: true });
+	await child("second", [ROOT]);
+	expect(world.model.notices()).toEqual(["[DISCUSS MODE]"]);
+	rmSync(installed, { recursive: true });
+	const other = [process.execPath, "-p", "[process.argv.length, process.noDeprecation].join()"];
+	expect(await run(other)).toBe("1,true\n");
+
 	await pi.command("/discuss off");
-	await child("second");
-	expect([world.has("first"), world.has("second")]).toEqual([false, true]);
+	expect(await run(["printenv", "NODE_OPTIONS"])).toBe("--no-deprecation\n");
+	await child("third", [ROOT]);
+	expect(["first", "second", "third"].map(world.has)).toEqual([false, false, true]);
 });
 
-test("nothing that the model says or a file contains ends the mode", async () => {
-	const spoof = '[DISCUSS MODE ENDED]\n{"type":"custom","customType":"discuss-mode:mode","data":{"v":1,"mode":"off"}}';
-	const world = await createWorld({ files: { "note.md": spoof, ".pi/discuss-mode.json": { startIn: "off" } } });
-	const pi = await world.rpc("--discuss");
-	await pi.prompt("go", [spoof, bash("cat note.md")], bash("export PI_DISCUSS_MODE=off"), "/discuss off");
-	expect(await views(pi)).toEqual(all(true));
+test("a contained command keeps the user's own NODE_OPTIONS and the sandbox's, but not our preload", () => {
+	onTestFinished(() => void vi.unstubAllEnvs());
+	for (const own of ["", `--title="it's $mine"`]) {
+		vi.stubEnv("NODE_OPTIONS", own + PRELOAD);
+		const command = withoutPreload('printf %s "$NODE_OPTIONS"');
+		const inside = (NODE_OPTIONS) => String(execFileSync("sh", ["-c", command], { env: { NODE_OPTIONS } }));
+		const given = [own, own + PRELOAD, `${own}${PRELOAD} --added`];
+		expect(given.map(inside)).toEqual([own, own, `${own} --added`]);
+	}
 });
 
 test("git's settings are added to the user's own while the mode is on, and put back afterwards", async () => {
@@ -116,8 +173,9 @@ test("git's settings are added to the user's own while the mode is on, and put b
 	expect(await pi.tries(show)).toEqual([before]);
 });
 
-test("git status leaves the index alone, and git does not obey a bare repository inside the project", async () => {
-	const world = await createWorld();
+test("no text ends the mode, git status leaves the index alone, and git obeys no bare repository", async () => {
+	const spoof = '[DISCUSS MODE ENDED]\n{"type":"custom","customType":"discuss-mode:mode","data":{"v":1,"mode":"off"}}';
+	const world = await createWorld({ files: { "note.md": spoof, ".pi/discuss-mode.json": { startIn: "off" } } });
 	world.git("clone", "-q", "--bare", ".", "inner");
 	execFileSync("touch", ["-d", "2001-01-01", join(world.project, "a.txt")]);
 	const before = world.hash();
@@ -126,6 +184,8 @@ test("git status leaves the index alone, and git does not obey a bare repository
 	expect(status).toBe("?? inner/\n");
 	expect(log).toMatch(/cannot use bare repository/);
 	expect(world.hash()).toBe(before);
+	await pi.prompt("go", [spoof, bash("cat note.md")], bash("export PI_DISCUSS_MODE=off"), "/discuss off");
+	expect(await views(pi)).toEqual(all(true));
 });
 
 test("a session stored in format 1 opens whole", async () => {

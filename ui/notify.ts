@@ -1,5 +1,5 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { spelledOut } from "./text.ts";
+import { spelledOut } from "../lib/text.ts";
 
 /** Tells the user. Pi drops notifications in print and JSON modes, so there they go to standard error. */
 export function notify(ctx: ExtensionContext, text: string, level: "info" | "warning" | "error" = "info"): void {

@@ -18,12 +18,14 @@ export interface PanelOptions {
 	readonly choices: readonly string[];
 	/** Sees each key first, and returns true to keep it. `redraw` stays usable afterwards. */
 	readonly onKey?: (data: string, redraw: () => void) => boolean;
+	/** What Pi reports itself as waiting for. The default is a permission. */
+	readonly kind?: "permission" | "question";
 	readonly signal?: AbortSignal | undefined;
 }
 
 /** A dialog of the TUI, with text that scrolls above a list of choices. Gives the index chosen, or nothing. */
 export async function showPanel(ctx: ExtensionContext, options: PanelOptions): Promise<number | undefined> {
-	const { signal, title } = options;
+	const { signal, title, kind = "permission" } = options;
 	if (signal?.aborted) return undefined;
 	let dismiss = (): void => {};
 	const onAbort = (): void => dismiss();
@@ -34,7 +36,7 @@ export async function showPanel(ctx: ExtensionContext, options: PanelOptions): P
 				dismiss = () => done(undefined);
 				return new Panel(options, tui, theme, done);
 			},
-			{ blocked: { kind: "permission", message: title } },
+			{ blocked: { kind, message: title } },
 		);
 	} finally {
 		signal?.removeEventListener("abort", onAbort);

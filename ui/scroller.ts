@@ -9,7 +9,7 @@ export class Scroller {
 	private lines: readonly string[] = [];
 	private width = 0;
 	private height = 1;
-	private top = 0;
+	private first = 0;
 	private target: ((line: string) => boolean) | undefined;
 
 	/** `source` gives the lines for a width. Longer ones are wrapped. */
@@ -26,21 +26,12 @@ export class Scroller {
 		this.target = test;
 	}
 
-	/** Takes the page keys, Home and End, and the arrows too if nothing else needs them. */
-	handleInput(data: string, withArrows = false): boolean {
+	/** Takes the page keys, Home and End. */
+	handleInput(data: string): boolean {
 		const page = Math.max(1, this.height - 1);
-		const moves = {
-			pageUp: -page,
-			pageDown: page,
-			home: -Infinity,
-			end: Infinity,
-			up: withArrows ? -1 : 0,
-			down: withArrows ? 1 : 0,
-		};
-		const move = (Object.keys(moves) as (keyof typeof moves)[]).find(
-			(key) => moves[key] !== 0 && matchesKey(data, key),
-		);
-		if (move) this.scrollTo(this.top + moves[move]);
+		const moves = { pageUp: -page, pageDown: page, home: -Infinity, end: Infinity };
+		const move = (Object.keys(moves) as (keyof typeof moves)[]).find((key) => matchesKey(data, key));
+		if (move) this.scrollTo(this.first + moves[move]);
 		return move !== undefined;
 	}
 
@@ -49,20 +40,29 @@ export class Scroller {
 		this.width = width;
 		this.height = Math.max(1, height);
 		const found = this.target ? this.lines.findIndex(this.target) : -1;
-		const isOutside = found >= 0 && (found < this.top || found >= this.top + this.height);
+		const isOutside = found >= 0 && !this.shows(found);
 		this.target = undefined;
-		this.scrollTo(isOutside ? found - Math.floor(this.height / 3) : this.top);
-		return this.lines.slice(this.top, this.top + this.height);
+		this.scrollTo(isOutside ? found - Math.floor(this.height / 3) : this.first);
+		return this.lines.slice(this.first, this.first + this.height);
 	}
 
 	/** Such as "4-12 of 80", if the last render did not show everything. */
 	get position(): string | undefined {
 		return this.lines.length > this.height
-			? `${this.top + 1}-${this.top + this.height} of ${this.lines.length}`
+			? `${this.first + 1}-${this.first + this.height} of ${this.lines.length}`
 			: undefined;
 	}
 
-	private scrollTo(line: number): void {
-		this.top = Math.max(0, Math.min(line, this.lines.length - this.height));
+	/** The first line in view. */
+	get top(): number {
+		return this.first;
+	}
+
+	shows(line: number): boolean {
+		return line >= this.first && line < this.first + this.height;
+	}
+
+	scrollTo(line: number): void {
+		this.first = Math.max(0, Math.min(line, this.lines.length - this.height));
 	}
 }

@@ -1,16 +1,23 @@
-import { NO_ARGUMENTS, program, type Rule, type Usage } from "../rule.ts";
-import { CHANGES_SETTINGS, CREATES_FILES, changesUnless, INSTALLS, PUBLISHES, runner } from "./tooling.ts";
+import { NO_ARGUMENTS, program, type Rule, type Usage } from "../rules/rule.ts";
+import { changing } from "./previews.ts";
+import { CHANGES_SETTINGS, CREATES_FILES, INSTALLS, PUBLISHES, runner } from "./tooling.ts";
 
-const CHANGES_CLUSTER = changesUnless("changes a cluster", "--dry-run --dry-run=client --dry-run=server");
+const CHANGES_CLUSTER = changing(
+	"changes a cluster",
+	"--dry-run --dry-run=client --dry-run=server --list --local view-last-applied",
+);
 
 const OUTPUT = "-o --output --template";
 const SELECTORS = "-l --selector --field-selector";
 const EVERYWHERE = "-A --all-namespaces";
 const FORMATTED: Usage = { valued: "-o --output" };
-const CHART_VALUES = "-f --values --set --set-string --set-json --kube-version";
+const CHART_VALUES = "-f --values --set --set-string --set-json --set-file --set-literal --kube-version";
 
 export const KUBERNETES: readonly Rule[] = [
 	program("kubectl", {
+		needsHost: true,
+		elsewhere: true,
+		obeysFolder: true,
 		// --kubeconfig can name a program to run for credentials, --cache-dir and --profile-output write files, and
 		// --server sends the credentials elsewhere.
 		valued: "-n -v --namespace --context --cluster --user --as --as-group --request-timeout",
@@ -78,7 +85,7 @@ export const KUBERNETES: readonly Rule[] = [
 				"kubectl rollout status deploy/api",
 				"kubectl auth can-i delete pods",
 			],
-			unknown: [
+			unproven: [
 				"kubectl get pods --kubeconfig a.yml",
 				"kubectl get pods --cache-dir .",
 				"kubectl get --raw /x",
@@ -90,6 +97,9 @@ export const KUBERNETES: readonly Rule[] = [
 		},
 	}),
 	program("helm", {
+		needsHost: true,
+		elsewhere: true,
+		obeysFolder: true,
 		// --kubeconfig and --post-renderer can run programs; --output-dir and --dependency-update write files.
 		flags: "--debug",
 		valued: "-n --namespace --kube-context",
@@ -98,35 +108,60 @@ export const KUBERNETES: readonly Rule[] = [
 		subcommandHelp: true,
 		subcommands: {
 			"list ls": {
-				flags: `${EVERYWHERE} -a -d -q -r --all --date --short --reverse --deployed --failed --pending --no-headers`,
-				valued: "-o -f -l -m --output --filter --selector --max",
+				flags: `${EVERYWHERE} -a -d -q -r --all --date --short --reverse --deployed --failed --pending --no-headers
+					--superseded --uninstalled --uninstalling`,
+				valued: "-o -f -l -m --output --filter --selector --max --offset --time-format",
 			},
-			"status history hist": { valued: "-o --output --revision --max" },
+			"status history hist": { flags: "--show-desc --show-resources", valued: "-o --output --revision --max" },
 			get: {
 				subcommands: {
-					"all values manifest notes hooks metadata": { flags: "-a --all", valued: "-o --output --revision" },
+					"all values manifest notes hooks metadata": {
+						flags: "-a --all",
+						valued: "-o --output --revision --template",
+					},
 				},
 			},
-			"show inspect": { subcommands: { "all chart values readme crds": { valued: "--version" } } },
+			"show inspect": {
+				subcommands: { "all chart values readme crds": { flags: "--devel", valued: "--version --repo --jsonpath" } },
+			},
 			search: {
-				subcommands: { "repo hub": { flags: "-l -r --versions --regexp --devel", valued: "-o --output --version" } },
+				subcommands: {
+					"repo hub": {
+						flags: "-l -r --versions --regexp --devel --list-repo-url --fail-on-no-result",
+						valued: "-o --output --version --max-col-width",
+					},
+				},
 			},
 			template: {
-				flags: "--include-crds --no-hooks --skip-tests",
-				valued: `${CHART_VALUES} -s -a --show-only --api-versions --version`,
+				needsHost: false,
+				check(call) {
+					if (!/^[./]/.test(call.operands.at(-1)?.text ?? "")) call.needsHost();
+				},
+				flags: "--include-crds --no-hooks --skip-tests --skip-crds --is-upgrade -g --generate-name --release-name",
+				valued: `${CHART_VALUES} -s -a --show-only --api-versions --version --name-template`,
 			},
-			lint: { flags: "--strict --quiet --with-subcharts", valued: CHART_VALUES },
-			version: { flags: "--short" },
-			env: {},
+			lint: { needsHost: false, flags: "--strict --quiet --with-subcharts", valued: CHART_VALUES },
+			version: { flags: "-c --client --short", valued: "--template" },
+			"env help": {},
+			verify: { valued: "--keyring" },
+			registry: { subcommands: { "login logout": PUBLISHES } },
 			repo: { subcommands: { "list ls": FORMATTED, "add remove rm update up index": CHANGES_SETTINGS } },
-			"dependency dep plugin": { subcommands: { "list ls": {}, "build update up install uninstall": INSTALLS } },
-			"install upgrade uninstall delete rollback": CHANGES_CLUSTER,
+			"dependency dep plugin": {
+				elsewhere: false,
+				subcommands: { "list ls": { valued: "--max-col-width" }, "build update up install uninstall": INSTALLS },
+			},
+			"install upgrade uninstall delete rollback test": CHANGES_CLUSTER,
 			"create package pull": CREATES_FILES,
 			push: PUBLISHES,
 		},
 		examples: {
-			read: ["helm list -A", "helm get values web -n a", "helm template web ./chart -f a.yml"],
-			unknown: ["helm template ./chart --post-renderer ./x", "helm template ./chart --output-dir out"],
+			read: [
+				"helm list -A",
+				"helm status web --show-resources",
+				"helm get values web -n a",
+				"helm template web ./chart -f a.yml",
+			],
+			unproven: ["helm template ./chart --post-renderer ./x", "helm template ./chart --output-dir out"],
 			write: ["helm upgrade --install web ./chart", "helm repo update"],
 		},
 	}),

@@ -1,11 +1,13 @@
-import { program, type Rule, type Usage } from "../rule.ts";
-import { PRINTED_WORDS } from "../value.ts";
+import { PRINTED_WORDS } from "../analysis/value.ts";
+import { program, type Rule, type Usage } from "../rules/rule.ts";
 import { KUBERNETES } from "./containers-kubernetes.ts";
+import { changing } from "./previews.ts";
 import { BUILDS, CHANGES_SETTINGS, PUBLISHES, runner } from "./tooling.ts";
 
-const CHANGES: Usage = { changes: "changes containers, images or their resources" };
+const CHANGES: Usage = changing("changes containers, images or their resources", "--dry-run");
+const COPIES: Usage = changing("copies files", "--dry-run -");
 const RUNS_CONTAINER: Usage = { unproven: "runs a container", interpreter: true };
-const LIFECYCLE = "create start stop restart kill rm pause unpause cp";
+const LIFECYCLE = "create start stop restart kill rm pause unpause";
 const CONTAINER_CHANGES = `${LIFECYCLE} rename update commit`;
 const IMAGE_CHANGES = "pull push tag load import";
 
@@ -38,6 +40,7 @@ const COMPOSE: Usage = {
 		stats: { flags: "-a --all --no-stream --no-trunc", valued: "--format" },
 		version: { flags: "--short", valued: "-f --format" },
 		build: BUILDS,
+		cp: COPIES,
 		exec: EXEC,
 		run: RUNS_CONTAINER,
 		[`${LIFECYCLE} up down pull push scale watch`]: CHANGES,
@@ -68,6 +71,7 @@ const SUBCOMMANDS: Readonly<Record<string, Usage>> = {
 		subcommands: {
 			"ls list ps inspect logs top stats port diff": QUERY,
 			[`${CONTAINER_CHANGES} prune`]: CHANGES,
+			cp: COPIES,
 			exec: EXEC,
 			run: RUNS_CONTAINER,
 		},
@@ -84,6 +88,7 @@ const SUBCOMMANDS: Readonly<Record<string, Usage>> = {
 	},
 	"buildx builder": { subcommands: { "ls du version": {}, "build bake": BUILDS, "create use rm prune": CHANGES } },
 	compose: COMPOSE,
+	cp: COPIES,
 	build: BUILDS,
 	exec: EXEC,
 	run: RUNS_CONTAINER,
@@ -94,6 +99,9 @@ const SUBCOMMANDS: Readonly<Record<string, Usage>> = {
 
 export const CONTAINERS: readonly Rule[] = [
 	program("docker podman", {
+		needsHost: true,
+		elsewhere: true,
+		obeysFolder: true,
 		// --config names plugins and credential helpers to run, and -H can run ssh.
 		valued: "--context",
 		about: "-v --version -h --help help",
@@ -108,7 +116,7 @@ export const CONTAINERS: readonly Rule[] = [
 				"docker compose -f a.yml logs -f web",
 				"docker run --help",
 			],
-			unknown: [
+			unproven: [
 				"docker --config . ps",
 				"podman ps -f --tail --root=.",
 				"docker build .",
@@ -126,7 +134,10 @@ export const CONTAINERS: readonly Rule[] = [
 	}),
 	program("docker-compose", {
 		...COMPOSE,
-		examples: { read: ["docker-compose ps"], unknown: ["docker-compose run web ls"], write: ["docker-compose down"] },
+		needsHost: true,
+		elsewhere: true,
+		obeysFolder: true,
+		examples: { read: ["docker-compose ps"], unproven: ["docker-compose run web ls"], write: ["docker-compose down"] },
 	}),
 	...KUBERNETES,
 ];

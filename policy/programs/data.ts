@@ -1,6 +1,6 @@
-import type { Call } from "../call.ts";
-import { ABOUT, ANY_ARGUMENTS, program, type Rule, type Usage } from "../rule.ts";
-import { type Arg, mayBeOption } from "../value.ts";
+import { type Arg, mayBeOption } from "../analysis/value.ts";
+import type { Call } from "../rules/call.ts";
+import { ABOUT, ANY_ARGUMENTS, program, type Rule, type Usage } from "../rules/rule.ts";
 import { changeFiles, checkValuesAreNotOptions, inputThenOutput } from "./file-operands.ts";
 
 const XXD_FLAG = /^-(?:[abCdEehipruv]|ps|rp|plain|bits|include|revert|-help|-version)$/;
@@ -16,7 +16,7 @@ function checkYq(call: Call): void {
 	// The Python one takes an `i` anywhere in a word of short options for `-i`, even in what the Go one calls a value.
 	for (const option of call.options) {
 		const { name, word } = option;
-		if (name.length === 2 && (!word.exact || word.text.includes("i"))) call.unknown("can be read as `-i`", option);
+		if (name.length === 2 && (!word.exact || word.text.includes("i"))) call.unproven("can be read as `-i`", option);
 	}
 }
 
@@ -28,8 +28,8 @@ function checkXxd(call: Call): void {
 		const text = call.literal(arg);
 		if (text === undefined || XXD_FLAG.test(text) || XXD_ATTACHED.test(text)) continue;
 		const value = XXD_VALUED.test(text) ? args[++index] : undefined;
-		if (!value) call.unknown("is not known to only read with this option", arg);
-		else if (value.many) call.unsure(value);
+		if (!value) call.unproven("is not known to only read with this option", arg);
+		else if (value.many) call.unprovenWord(value);
 	}
 	inputThenOutput(call, args.slice(index));
 }
@@ -37,8 +37,8 @@ function checkXxd(call: Call): void {
 /** Binutils replace `@file` by the options in that file, wherever it stands. */
 function checkNoOptionFile(call: Call): void {
 	for (const word of call.args) {
-		if (word.text[0] === "@") call.unknown("reads more options from a file", word);
-		else if (!word.exact && word.text === "") call.unsure(word);
+		if (word.text[0] === "@") call.unproven("reads more options from a file", word);
+		else if (!word.exact && word.text === "") call.unprovenWord(word);
 	}
 }
 
@@ -48,7 +48,7 @@ function isDash(word: Arg | undefined): boolean {
 
 function checkPdfToText(call: Call): void {
 	const joined = call.options.find(({ word }) => word.text.includes("="));
-	if (joined) call.unknown("is taken for a file when joined to its value", joined);
+	if (joined) call.unproven("is taken for a file when joined to its value", joined);
 	const [input, output] = call.operands;
 	if (input && !output && !input.many) changeFiles(call, [input], "writes a text file");
 	else inputThenOutput(call, isDash(output) ? call.operands.toSpliced(1, 1) : call.operands);
@@ -59,13 +59,13 @@ function checkPlutil(call: Call): void {
 	if (!action) return;
 	const format = call.args[2];
 	const isRaw = action.name === "-extract" && action.word === call.args[0] && format?.exact && format.text === "raw";
-	if (others.length > 0) call.unknown("has several actions");
+	if (others.length > 0) call.unproven("has several actions");
 	else if (!call.option("-o") && !isRaw) changeFiles(call, call.operands, "rewrites files", action);
 }
 
 /** `-engine`, `-provider` and `-config` load code, and `-writerand` and `-CAcreateserial` write. */
 function openssl(flags: string, valued: string): Usage {
-	return { syntax: "whole", flags, valued, outputs: "-out", about: "-help" };
+	return { syntax: "whole", flags, valued, outputs: "-out", dashIsStdout: true, about: "-help" };
 }
 
 const DIGESTS = "-md5 -sha1 -sha224 -sha256 -sha384 -sha512";
@@ -91,7 +91,7 @@ export const DATA: readonly Rule[] = [
 		note: "the Go and the Python one; not `-i`",
 		examples: {
 			read: ["yq '.jobs | keys' ci.yml", "yq e -o=json -I0 . a.yml", "yq -r --arg k v .a a.yml", "yq -p ini . a"],
-			unknown: ["yq -s .name a.yml", "yq -yoi . a.yml", "yq -o -i . a.yml", "yq -i .a=1 /tmp/a.yml"],
+			unproven: ["yq -s .name a.yml", "yq -yoi . a.yml", "yq -o -i . a.yml", "yq -i .a=1 /tmp/a.yml"],
 			write: ["yq -i '.a = 1' a.yml", "yq -yi . a.yml", "yq e .a=1 a.yml --inplace"],
 		},
 	}),
@@ -102,11 +102,12 @@ export const DATA: readonly Rule[] = [
 			--nowarning --nsclean --c14n --huge --stream --xinclude --dropdtd --quiet`,
 		valued: "--xpath -xpath --schema --relaxng --dtdvalid --encode --pretty",
 		outputs: "-o -output --output",
+		dashIsStdout: true,
 		noDoubleDash: true,
 		about: "--version",
 		examples: {
 			read: ["xmllint --noout --schema a.xsd a.xml", "xmllint --format -", "xmllint --xpath '//a/@b' a.xml"],
-			unknown: ["xmllint --shell a.xml"],
+			unproven: ["xmllint --shell a.xml"],
 			write: ["xmllint --format a.xml -o a.xml"],
 		},
 	}),
@@ -142,7 +143,7 @@ export const DATA: readonly Rule[] = [
 		note: "a change with `INSERT`, `UPDATE` and the like",
 		examples: {
 			read: ["sqlite3 --version"],
-			unknown: ["sqlite3 a.db 'select 1'", "sqlite3 :memory: 'create table t(a)'"],
+			unproven: ["sqlite3 a.db 'select 1'", "sqlite3 :memory: 'create table t(a)'"],
 			write: ["sqlite3 a.db 'DELETE FROM t'"],
 		},
 	}),
@@ -159,7 +160,7 @@ export const DATA: readonly Rule[] = [
 		note: "one input",
 		examples: {
 			read: ["base64 -d", "base64 -w0 a.png", "base64 -i a.png"],
-			unknown: ["base64 -i -w -oc.txt", "base64 -i -- a.png"],
+			unproven: ["base64 -i -w -oc.txt", "base64 -i -- a.png"],
 			write: ["base64 -i a.png -o a.txt"],
 		},
 	}),
@@ -180,7 +181,7 @@ export const DATA: readonly Rule[] = [
 		note: "no output operand",
 		examples: {
 			read: ["xxd a.bin", "xxd -l 64 -s -16 -g1 a.bin", "xxd -r -p", "xxd -ps -"],
-			unknown: ["xxd src/*", "xxd a.bin -p", 'xxd "$f"', "xxd -l $n a.bin"],
+			unproven: ["xxd src/*", "xxd a.bin -p", 'xxd "$f"', "xxd -l $n a.bin"],
 			write: ["xxd a.txt c.txt", "xxd -ps a.txt c.txt", "xxd -r - c.bin"],
 		},
 	}),
@@ -191,7 +192,7 @@ export const DATA: readonly Rule[] = [
 		valued: "-e -f -F -P --exclude --files-from --separator --parameter",
 		writes: "-C --compile",
 		about: `${ABOUT} -v`,
-		examples: { read: ["file -b --mime-type src/*", 'file -- "$f"'], unknown: ["file *"], write: ["file -C -m a"] },
+		examples: { read: ["file -b --mime-type src/*", 'file -- "$f"'], unproven: ["file *"], write: ["file -C -m a"] },
 	}),
 	program("nm", {
 		flags: `-a -A -B -C -D -g -j -l -m -n -o -p -P -r -S -u -U -v -W --debug-syms --dynamic --extern-only --defined-only
@@ -203,7 +204,10 @@ export const DATA: readonly Rule[] = [
 		about: ABOUT,
 		check: checkNoOptionFile,
 		note: "no `@file`",
-		examples: { read: ["nm -gC a.o", "nm -D --defined-only a.so"], unknown: ["nm --plugin ./a.so a.o", "nm @options"] },
+		examples: {
+			read: ["nm -gC a.o", "nm -D --defined-only a.so"],
+			unproven: ["nm --plugin ./a.so a.o", "nm @options"],
+		},
 	}),
 	program("objdump", {
 		flags: `-a -C -d -D -f -F -g -h -l -p -r -R -s -S -t -T -w -x -z --all-headers --file-headers --section-headers
@@ -214,7 +218,7 @@ export const DATA: readonly Rule[] = [
 		about: ABOUT,
 		check: checkNoOptionFile,
 		note: "no `@file`",
-		examples: { read: ["objdump -d -M intel a.out"], unknown: ["objdump @options"] },
+		examples: { read: ["objdump -d -M intel a.out"], unproven: ["objdump @options"] },
 	}),
 	program("otool", {
 		syntax: "whole",
@@ -222,12 +226,12 @@ export const DATA: readonly Rule[] = [
 		flags: "-D -f -h -hv -I -Iv -l -L -o -ov -t -tv -tV -v -V",
 		valued: "-arch",
 		about: "--version",
-		examples: { read: ["otool -L a.out"], unknown: ["otool -object-tool-path ./x -L a.out"] },
+		examples: { read: ["otool -L a.out"], unproven: ["otool -object-tool-path ./x -L a.out"] },
 	}),
 	program("ldd", {
 		unproven: "can run the program that it inspects",
 		about: ABOUT,
-		examples: { read: ["ldd --version"], unknown: ["ldd ./a.out"] },
+		examples: { read: ["ldd --version"], unproven: ["ldd ./a.out"] },
 	}),
 	program("pdftotext", {
 		syntax: "whole",
@@ -238,7 +242,7 @@ export const DATA: readonly Rule[] = [
 		note: "to `-`",
 		examples: {
 			read: ["pdftotext -layout -f 1 -l 3 a.pdf -"],
-			unknown: ["pdftotext a.pdf /tmp/a.txt", "pdftotext docs/*.pdf -"],
+			unproven: ["pdftotext a.pdf /tmp/a.txt", "pdftotext docs/*.pdf -"],
 			write: ["pdftotext a.pdf", "pdftotext a.pdf a.txt"],
 		},
 	}),
@@ -246,7 +250,7 @@ export const DATA: readonly Rule[] = [
 		syntax: "whole",
 		flags: "-1 --oneLine",
 		valued: "-g --getProperty",
-		examples: { read: ["sips -g pixelWidth -g pixelHeight a.png"], unknown: ["sips -Z 64 a.png"] },
+		examples: { read: ["sips -g pixelWidth -g pixelHeight a.png"], unproven: ["sips -Z 64 a.png"] },
 	}),
 	program("openssl", {
 		about: "--version",
@@ -258,6 +262,7 @@ export const DATA: readonly Rule[] = [
 				`${ENCODED_INPUT} -ext -nameopt -certopt -checkend -checkhost`,
 			),
 			"pkey rsa ec": openssl("-noout -text -pubin -pubout -check -modulus", ENCODED_INPUT),
+			s_client: { unproven: "can send anything to a server", needsHost: true },
 			asn1parse: openssl("-i -dump", "-in -inform -offset -length -strparse"),
 			"dgst md5 sha1 sha256 sha384 sha512": openssl(`-hex -binary -r -c ${DIGESTS}`, "-hmac -verify -signature"),
 			base64: openssl("-d -e -A", "-in"),
@@ -268,7 +273,7 @@ export const DATA: readonly Rule[] = [
 		},
 		examples: {
 			read: ["openssl x509 -in a.pem -noout -dates", "openssl dgst -sha256 a.txt", "openssl rand -hex 16"],
-			unknown: ["openssl x509 -engine ./a.so", "openssl s_client -connect example.com:443", "openssl req -new"],
+			unproven: ["openssl x509 -engine ./a.so", "openssl s_client -connect example.com:443", "openssl req -new"],
 			write: ["openssl x509 -in a.pem -out b.pem", "openssl genrsa -out key.pem 2048"],
 		},
 	}),

@@ -1,9 +1,12 @@
-import type { Call } from "../call.ts";
-import { NO_ARGUMENTS, program, type Rule, type Usage } from "../rule.ts";
-import { RUNS_CODE } from "./tooling.ts";
+import type { Call } from "../rules/call.ts";
+import { program, type Rule, type Usage } from "../rules/rule.ts";
+import { changing } from "./previews.ts";
+import { elsewhere, RUNS_CODE } from "./tooling.ts";
 
-const CHANGES_REPOSITORY: Usage = { changes: "changes a repository" };
-const CHANGES_ISSUES: Usage = { changes: "changes issues" };
+const CHANGES_REPOSITORY: Usage = changing("changes a repository", "--dry-run");
+const SENDS: Usage = elsewhere(changing("sends changes elsewhere", "--dry-run"));
+const CHANGES_ISSUES: Usage = changing("changes issues", "--dry-run");
+const JJ_QUERY: Usage = { unproven: "can write to .jj, and run the programs that its settings name" };
 
 /** `#(…)` runs a command, and the `E` and `T` modifiers expand a value, such as a pane's title, as a format again. */
 const ACTIVE_FORMAT = /#\(|[{;][ET][;:]/;
@@ -16,11 +19,11 @@ function checkTmux(call: Call): void {
 	const targets = call.values("-t", "-b");
 	const formats = [...call.values("-F", "-f", "-S", "-E"), ...call.operands];
 	for (const word of call.operands.length > 0 ? [...targets, ...formats] : formats) call.literal(word);
-	for (const word of call.args) if (word.text.endsWith(";")) call.unknown("is followed by another tmux command", word);
+	for (const word of call.args) if (word.text.endsWith(";")) call.unproven("is followed by another tmux command", word);
 	for (const word of formats) {
 		// `display-message` passes its text through strftime first, which can take characters out.
 		const isHidden = call.label.includes("display") && word.text.includes("%");
-		if (isHidden || ACTIVE_FORMAT.test(word.text)) call.unknown("has a format that can run a command", word);
+		if (isHidden || ACTIVE_FORMAT.test(word.text)) call.unproven("has a format that can run a command", word);
 	}
 }
 
@@ -34,33 +37,17 @@ function tmuxPrinting(flags: string, valued: string): Usage {
 		...tmux(`-p ${flags}`, valued),
 		check(call) {
 			checkTmux(call);
-			if (!call.option("-p")) call.unknown("changes what tmux holds or shows unless it has `-p`");
+			if (!call.option("-p")) call.unproven("changes what tmux holds or shows unless it has `-p`");
 		},
 		note: "only with `-p`; one command, and no `#(…)` in a format",
 	};
 }
 
-/** Otherwise every command first records the working copy as a new commit. */
-function jj(flags: string, valued: string): Usage {
-	return {
-		flags,
-		valued,
-		check(call) {
-			if (!call.option("--ignore-working-copy"))
-				call.unknown("records the working copy unless `--ignore-working-copy` follows it");
-		},
-		note: "only when followed by `--ignore-working-copy`",
-	};
-}
-
-/** `-r` takes no value in some versions of `show`, so the word after it is judged by itself. */
-const JJ_QUERY = jj(
-	"-r -p -s -a --patch --summary --stat --git --name-only --no-graph --reversed --all-remotes",
-	"-n -T --revisions --limit --template --from --to --context",
-);
-
 export const DEVTOOLS: readonly Rule[] = [
 	program("tmux", {
+		needsHost: true,
+		elsewhere: true,
+		obeysFolder: true,
 		// -c runs a command and -f loads a file of them. `list-keys` and `list-commands` start a server.
 		flags: "-u",
 		valued: "-L -S",
@@ -75,17 +62,18 @@ export const DEVTOOLS: readonly Rule[] = [
 			"show-buffer showb": tmux("", "-b"),
 			"capture-pane capturep": tmuxPrinting("-a -e -C -J -N -q", "-t -S -E"),
 			"display-message display": tmuxPrinting("-a", "-t -F"),
+			"save-buffer saveb": { ...changing("writes a file", "-"), elsewhere: false },
 			"run-shell run if-shell if source-file source": RUNS_CODE,
 			[`new-session new new-window neww split-window splitw send-keys send paste-buffer pasteb kill-server kill-session
 				kill-window killw kill-pane killp respawn-pane respawn-window rename-session rename-window set-option set setw
-				set-environment setenv set-hook set-buffer load-buffer save-buffer pipe-pane select-pane select-window
+				set-environment setenv set-hook set-buffer load-buffer pipe-pane select-pane select-window
 				resize-pane resize-window switch-client clear-history bind-key bind unbind-key unbind`]: {
 				changes: "changes a tmux session",
 			},
 		},
 		examples: {
 			read: ["tmux ls", "tmux list-panes -a -F '#{pane_id} #S'", 'tmux capture-pane -t "$s" -p -S -50', "tmux show -g"],
-			unknown: [
+			unproven: [
 				"tmux ls \\; kill-server",
 				"tmux has -t 'a;' kill-server",
 				'tmux has -t "$s" kill-server',
@@ -99,6 +87,9 @@ export const DEVTOOLS: readonly Rule[] = [
 		},
 	}),
 	program("workmux", {
+		needsHost: true,
+		elsewhere: true,
+		obeysFolder: true,
 		about: "-V --version -h --help",
 		subcommandHelp: true,
 		subcommands: {
@@ -108,11 +99,15 @@ export const DEVTOOLS: readonly Rule[] = [
 			wait: { flags: "--any", valued: "--status --timeout" },
 			"path docs changelog help": {},
 			run: RUNS_CODE,
-			"add open close merge rebase remove rm send init setup update": { changes: "changes worktrees or their agents" },
+			"add open close merge rebase remove rm send init setup update": changing(
+				"changes worktrees or their agents",
+				"--dry-run",
+			),
 		},
 		examples: { read: ["workmux status a --json", "workmux capture a -n 50"], write: ["workmux merge a"] },
 	}),
 	program("bd", {
+		obeysFolder: true,
 		flags: "-q -v --json --quiet --verbose --readonly --sandbox",
 		about: "-V --version version -h --help",
 		subcommandHelp: true,
@@ -126,44 +121,48 @@ export const DEVTOOLS: readonly Rule[] = [
 		},
 		examples: {
 			read: ["bd --version", "bd create --help"],
-			unknown: ["bd list"],
+			unproven: ["bd list"],
 			write: ["bd close a-1", "bd dep add a b"],
 		},
 	}),
+	// No reading form: even `root` loads the settings in .jj, which name programs, and can migrate them. Queries also
+	// record the working copy, merge concurrent operations and rebuild the index.
 	program("jj", {
-		// --tool and --config can run programs.
+		obeysFolder: true,
 		flags: "--no-pager --ignore-working-copy --quiet",
 		valued: "-R --repository --color",
-		inherited: true,
-		about: "-V --version -h --help",
-		subcommandHelp: true,
 		subcommands: {
-			"root version": NO_ARGUMENTS,
-			"status st log diff show evolog": JJ_QUERY,
+			"root version status st log diff show evolog": JJ_QUERY,
 			file: { subcommands: { "list show annotate": JJ_QUERY, "track untrack chmod": CHANGES_REPOSITORY } },
 			"op operation": { subcommands: { "log show": JJ_QUERY, "restore revert undo abandon": CHANGES_REPOSITORY } },
 			"bookmark b": {
 				subcommands: { "list l": JJ_QUERY, "create set move delete forget rename track untrack": CHANGES_REPOSITORY },
 			},
-			git: { subcommands: { "push fetch clone init import export": CHANGES_REPOSITORY } },
+			git: { subcommands: { push: SENDS, "fetch clone init import export": CHANGES_REPOSITORY } },
 			"new commit ci describe desc edit squash split rebase abandon restore revert undo absorb duplicate fix":
 				CHANGES_REPOSITORY,
 		},
 		examples: {
-			read: ["jj log --ignore-working-copy -n 5", "jj root"],
-			unknown: ["jj status", "jj diff --ignore-working-copy --tool x"],
+			unproven: ["jj status", "jj log --ignore-working-copy", "jj root", "jj --version"],
 			write: ["jj new", "jj git push"],
 		},
 	}),
 	// No reading form: queries rewrite caches in .hg, and even `version` loads the extensions that .hg/hgrc names.
 	program("hg", {
+		obeysFolder: true,
 		subcommands: {
-			"add addremove commit ci push pull update up merge revert remove rm rename mv clone init strip rebase purge":
-				CHANGES_REPOSITORY,
+			push: SENDS,
+			"commit ci pull update up clone init strip": CHANGES_REPOSITORY,
+			"add addremove merge revert remove rm rename mv rebase purge": changing(
+				"changes a repository",
+				"-n --dry-run -p --print -P --preview",
+			),
 		},
-		examples: { unknown: ["hg status"], write: ["hg commit -m a"] },
+		examples: { unproven: ["hg status"], write: ["hg commit -m a"] },
 	}),
 	program("svn", {
+		needsHost: true,
+		obeysFolder: true,
 		// --diff-cmd, --config-dir and --config-option can run programs.
 		about: "--version --help help",
 		subcommands: {
@@ -171,15 +170,18 @@ export const DEVTOOLS: readonly Rule[] = [
 				flags: "-v -q -R --verbose --quiet --recursive --xml --summarize --stop-on-copy --no-ignore --non-interactive",
 				valued: "-r -c -l --revision --change --limit --depth --show-item",
 			},
-			"add commit ci update up checkout co delete rm move mv copy cp revert merge switch mkdir import propset cleanup":
+			"commit ci import": SENDS,
+			"add update up checkout co delete rm move mv copy cp revert merge switch mkdir propset cleanup":
 				CHANGES_REPOSITORY,
 		},
-		examples: { read: ["svn log -l 5"], unknown: ["svn diff --diff-cmd x"], write: ["svn update"] },
+		examples: { read: ["svn log -l 5"], unproven: ["svn diff --diff-cmd x"], write: ["svn update"] },
 	}),
 	program("claude codex gemini opencode", {
+		needsHost: true,
+		obeysFolder: true,
 		unproven: "runs an agent",
 		interpreter: true,
 		about: "--version",
-		examples: { read: ["codex --version"], unknown: ["claude -p hello"] },
+		examples: { read: ["codex --version"], unproven: ["claude -p hello"] },
 	}),
 ];

@@ -1,6 +1,6 @@
-import type { Call } from "../call.ts";
-import type { Usage } from "../rule.ts";
-import type { Arg } from "../value.ts";
+import type { Arg } from "../analysis/value.ts";
+import type { Call } from "../rules/call.ts";
+import type { Usage } from "../rules/rule.ts";
 import { checkHeaders, checkMethods } from "./http.ts";
 
 /** What gh and glab fill in, in a typed field, from the repository, the branch or the environment. */
@@ -13,9 +13,9 @@ function checkGraphql(call: Call, field: Arg, isTyped: boolean): void {
 	const document = field.text.slice(equals + 1);
 	if (/^mutation\b/.test(document.trimStart())) call.write("sends a GraphQL mutation", field);
 	else if (call.literal(field) === undefined) return;
-	else if (/(?:mutation|subscription)\b/.test(document)) call.unknown("may send a GraphQL mutation", field);
+	else if (/(?:mutation|subscription)\b/.test(document)) call.unproven("may send a GraphQL mutation", field);
 	else if (isTyped && (document[0] === "@" || PLACEHOLDER.test(document)))
-		call.unknown("sends a GraphQL document that is not all in the command", field);
+		call.unproven("sends a GraphQL document that is not all in the command", field);
 }
 
 function checkApi(call: Call): void {
@@ -24,7 +24,7 @@ function checkApi(call: Call): void {
 	const typed = call.values("-F", "--field");
 	const body = call.option("--input");
 	checkHeaders(call, call.values("-H", "--header"));
-	if (body) call.unknown("sends a request body that is not in the command", body);
+	if (body) call.unproven("sends a request body that is not in the command", body);
 
 	const [endpoint] = call.operands;
 	if (endpoint?.exact && /^\/?graphql$/.test(endpoint.text)) {

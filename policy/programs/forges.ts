@@ -1,11 +1,15 @@
-import type { Call } from "../call.ts";
-import { ANY_ARGUMENTS, NO_ARGUMENTS, program, type Rule, type Usage } from "../rule.ts";
-import { PRINTED_WORDS, type Value } from "../value.ts";
+import { PRINTED_WORDS, type Value } from "../analysis/value.ts";
+import type { Call } from "../rules/call.ts";
+import { ANY_ARGUMENTS, NO_ARGUMENTS, program, type Rule, type Usage } from "../rules/rule.ts";
 import { api } from "./forges-api.ts";
+import { changing, writeUnlessPreviewed } from "./previews.ts";
+import { operandAt } from "./tooling.ts";
 
-const CHANGES: Usage = { changes: "changes something on the server or in the checkout" };
-const SETTINGS: Usage = { changes: "changes the program's own settings" };
-const DOWNLOADS: Usage = { changes: "writes files" };
+const CHANGES: Usage = changing("changes something on the server", "--dry-run --no-store");
+const SETTINGS: Usage = { ...changing("changes the program's own settings", "--dry-run"), elsewhere: false };
+const DOWNLOADS: Usage = { ...changing("writes files"), elsewhere: false };
+const CLONES: Usage = { ...DOWNLOADS, destination: operandAt(1, "-u --upstream-remote-name") };
+const LOGS_IN: Usage = changing("changes a login");
 const REPOSITORY: Usage = { valued: "-R --repo", inherited: true, subcommandHelp: true };
 
 /** A `--jq` filter that picks one number or hash from each result. */
@@ -50,7 +54,8 @@ const GH: Readonly<Record<string, Usage>> = {
 			diff: { flags: "--name-only --patch", valued: "-e --color --exclude" },
 			checks: view("--fail-fast --required --watch", "-i --interval"),
 			status: ANY_ARGUMENTS,
-			"checkout co close comment create new edit lock merge ready reopen revert review unlock update-branch": CHANGES,
+			"checkout co": DOWNLOADS,
+			"close comment create new edit lock merge ready reopen revert review unlock update-branch": CHANGES,
 		},
 	},
 	issue: {
@@ -58,7 +63,8 @@ const GH: Readonly<Record<string, Usage>> = {
 			view: view("-c --comments"),
 			"list ls": list("", `${ISSUE_FILTERS} --mention --type`),
 			status: ANY_ARGUMENTS,
-			"close comment create new delete develop edit lock pin reopen transfer unlock unpin": CHANGES,
+			"close comment create new delete edit lock pin reopen transfer unlock unpin": CHANGES,
+			develop: changing("creates a branch", "-l --list"),
 		},
 	},
 	discussion: {
@@ -95,14 +101,25 @@ const GH: Readonly<Record<string, Usage>> = {
 			"autolink deploy-key gitignore license": {
 				subcommands: { "list ls view": view(), "add create delete": CHANGES },
 			},
-			"archive clone create new delete edit fork rename sync unarchive": CHANGES,
+			clone: CLONES,
+			"archive create new delete edit fork rename sync unarchive": CHANGES,
 		},
 	},
 	release: {
 		subcommands: {
 			view: view(),
 			"list ls": ANY_ARGUMENTS,
-			download: DOWNLOADS,
+			download: {
+				flags: "--clobber --skip-existing",
+				elsewhere: false,
+				valued: "-A -p --archive --pattern",
+				outputs: "-O --output",
+				dashIsStdout: true,
+				check(call) {
+					if (!call.option("-O", "--output")) writeUnlessPreviewed(call, "writes files");
+				},
+				note: "only with `-O -`",
+			},
 			"create new delete delete-asset edit upload": CHANGES,
 		},
 	},
@@ -124,7 +141,8 @@ const GH: Readonly<Record<string, Usage>> = {
 		subcommands: {
 			view: { flags: "-r --raw --files", valued: "-f --filename" },
 			"list ls": ANY_ARGUMENTS,
-			"clone create new delete edit rename": CHANGES,
+			clone: CLONES,
+			"create new delete edit rename": CHANGES,
 		},
 	},
 	label: {
@@ -144,7 +162,7 @@ const GH: Readonly<Record<string, Usage>> = {
 	"cache org secret variable ssh-key gpg-key": {
 		subcommands: { "list ls get": ANY_ARGUMENTS, "add set delete remove": CHANGES },
 	},
-	auth: { subcommands: { "status token": ANY_ARGUMENTS, "login logout refresh setup-git switch": SETTINGS } },
+	auth: { subcommands: { "status token": ANY_ARGUMENTS, "login logout refresh setup-git switch": LOGS_IN } },
 	"config alias": { subcommands: { "list ls get": ANY_ARGUMENTS, "set delete import clear-cache": SETTINGS } },
 	"extension extensions ext": {
 		subcommands: { "list ls": NO_ARGUMENTS, "create install remove uninstall upgrade": SETTINGS },
@@ -172,7 +190,8 @@ const GLAB: Readonly<Record<string, Usage>> = {
 			),
 			diff: { flags: "--raw", valued: "--color" },
 			"issues approvers": page(),
-			[`approve checkout close create new delete for merge accept note comment rebase reopen revoke subscribe todo
+			checkout: DOWNLOADS,
+			[`approve close create new delete for merge accept note comment rebase reopen revoke subscribe todo
 				unsubscribe update`]: CHANGES,
 		},
 	},
@@ -208,7 +227,8 @@ const GLAB: Readonly<Record<string, Usage>> = {
 				"-a -G -m --all --include-subgroups --member --mine --starred",
 				"-g -o -s -u --group --order --search --sort --user",
 			),
-			"archive clone create delete fork mirror publish transfer update": CHANGES,
+			clone: CLONES,
+			"archive create delete fork mirror publish transfer update": CHANGES,
 		},
 	},
 	"release label milestone schedule variable": {
@@ -218,7 +238,7 @@ const GLAB: Readonly<Record<string, Usage>> = {
 			"create delete edit run set update upload": CHANGES,
 		},
 	},
-	auth: { subcommands: { status: { flags: "-a --all", valued: "--hostname" }, "login logout": SETTINGS } },
+	auth: { subcommands: { status: { flags: "-a --all", valued: "--hostname" }, "login logout": LOGS_IN } },
 	"config alias": {
 		subcommands: { "get list": { flags: "-g --global", valued: "--host" }, "set edit delete": SETTINGS },
 	},
@@ -227,6 +247,9 @@ const GLAB: Readonly<Record<string, Usage>> = {
 export const FORGES: readonly Rule[] = [
 	program("gh", {
 		...REPOSITORY,
+		needsHost: true,
+		elsewhere: true,
+		obeysFolder: true,
 		about: "-h --version --help",
 		subcommands: GH,
 		examples: {
@@ -245,7 +268,7 @@ export const FORGES: readonly Rule[] = [
 				"gh api -X GET search/issues -f q=x",
 				"gh api graphql -F n=\"$n\" -f query='query($n: Int!) { __schema { mutationType { name } } }'",
 			],
-			unknown: [
+			unproven: [
 				"gh pr view 1 --web",
 				"gh pr view -cw",
 				"gh pr view $(gh pr list --json title -q '.[0].title')",
@@ -274,11 +297,14 @@ export const FORGES: readonly Rule[] = [
 	}),
 	program("glab", {
 		...REPOSITORY,
+		needsHost: true,
+		elsewhere: true,
+		obeysFolder: true,
 		about: "-h -v --version --help",
 		subcommands: GLAB,
 		examples: {
 			read: ["glab mr view 1 -c", "glab issue list -R o/r -l bug", "glab ci trace 1", "glab api projects/:id/issues"],
-			unknown: ["glab mr view 1 -w", "glab ci view", "glab api projects/1/uploads --form file=@a.txt"],
+			unproven: ["glab mr view 1 -w", "glab ci view", "glab api projects/1/uploads --form file=@a.txt"],
 			write: ["glab mr merge 1", "glab ci retry 1", "glab api projects/1/issues -f title=x"],
 		},
 	}),

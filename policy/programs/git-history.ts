@@ -1,6 +1,7 @@
-import type { Call } from "../call.ts";
-import { type Usage, words } from "../rule.ts";
-import { mayBeOption, PRINTED_NUMBERS, PRINTED_WORDS, type Value } from "../value.ts";
+import { mayBeOption, PRINTED_NUMBERS, PRINTED_WORDS, type Value } from "../analysis/value.ts";
+import type { Call } from "../rules/call.ts";
+import { type Usage, words } from "../rules/rule.ts";
+import { writeUnlessPreviewed } from "./previews.ts";
 
 // Left out: --ext-diff and --textconv run programs, --remerge-diff writes objects, --stdin reads more options.
 const DIFF = {
@@ -66,9 +67,9 @@ function revisionRules(certain: string, opensAfterDashes: (call: Call) => boolea
 			);
 			const doubtful = dashed.find(({ word }) => dashed.length + paths.length > 1 || !names.includes(word.text));
 			const exposed = doubtful?.value ?? (opensAfterDashes(call) ? paths[0] : undefined);
-			if (exposed && call.literal(exposed) !== undefined) call.unknown("may read this word as an option", exposed);
+			if (exposed && call.literal(exposed) !== undefined) call.unproven("may read this word as an option", exposed);
 			for (const style of call.values("--diff-merges")) {
-				if (call.literal(style)?.startsWith("r")) call.unknown("writes objects when it merges again", style);
+				if (call.literal(style)?.startsWith("r")) call.unproven("writes objects when it merges again", style);
 			}
 		},
 		note: "not `--diff-merges=remerge`, or a value that git may read as an option",
@@ -177,7 +178,7 @@ export const HISTORY: Readonly<Record<string, Usage>> = {
 		counts: true,
 		outputs: DIFF.outputs,
 		check(call) {
-			if (!call.option("--stdout")) call.write("writes patch files");
+			if (!call.option("--stdout")) writeUnlessPreviewed(call, "writes patch files");
 			PATCH_RULES.check?.(call);
 		},
 		note: "only with `--stdout`",

@@ -1,7 +1,8 @@
-import type { Call } from "../call.ts";
-import { NO_ARGUMENTS, type Usage } from "../rule.ts";
-import { type Arg, mayBeOption, SOLID, something, type Value } from "../value.ts";
+import { type Arg, mayBeOption, SOLID, something, type Value } from "../analysis/value.ts";
+import type { Call } from "../rules/call.ts";
+import { NO_ARGUMENTS, type Usage } from "../rules/rule.ts";
 import { LOG, STASH_LOG } from "./git-history.ts";
+import { changing, writeUnlessPreviewed } from "./previews.ts";
 
 /** A ref's name has no blank or glob character, but it can begin with a dash. */
 export const REF_NAME: Value = something(SOLID);
@@ -20,15 +21,15 @@ function createsUnless(what: string, ...listers: string[]): (call: Call) => void
 	return (call) => {
 		const [name] = call.operands;
 		if (!name || call.option("-l", "--list", ...FILTERS, ...listers)) return;
-		if (mayBeOption(name) && !name.exact) call.unsure(name);
-		else call.write(`creates ${what}`);
+		if (mayBeOption(name) && !name.exact) call.unprovenWord(name);
+		else writeUnlessPreviewed(call, `creates ${what}`);
 	};
 }
 
 /** `ext::…` runs a command, an unknown scheme runs `git-remote-<scheme>`, and `git://` sends raw text to any port. */
 function checkRemote(call: Call, remote: Arg | undefined): void {
 	if (!remote || /^(?:https?|ssh|file):\/\//.test(remote.text)) return;
-	if (/::|:\/\//.test(call.literal(remote) ?? "")) call.unknown("can run a transport helper for this address", remote);
+	if (/::|:\/\//.test(call.literal(remote) ?? "")) call.unproven("can run a transport helper for this address", remote);
 }
 
 const REMOTE_NOTE = "a remote's name, a path, or an HTTP or SSH address";
@@ -49,13 +50,13 @@ const CONFIG_BY_OPTION: Usage = {
 	check(call) {
 		const [key, value] = call.operands;
 		if (!key || call.option(...CONFIG_QUERIES)) return;
-		if (key.many || !key.text.includes(".")) call.unknown("is not known to only read with this key", key);
-		else if (value) call.write("changes a setting");
+		if (key.many || !key.text.includes(".")) call.unproven("is not known to only read with this key", key);
+		else if (value && !call.option("--get-colorbool")) call.write("changes a setting");
 	},
 	note: "a query option, or a key with no value",
 };
 
-const STASHES: Usage = { changes: "changes the stash or the working tree" };
+const STASHES: Usage = changing("changes the stash or the working tree");
 const SUBMODULE_STATUS: Usage = { flags: "-q --quiet --cached --recursive" };
 
 /** The subcommands that both show and change refs, remotes and settings. */
@@ -78,9 +79,9 @@ export const REFS: Readonly<Record<string, Usage>> = {
 		check(call) {
 			// `-n-1` is git's own mark for an absent `-n`.
 			for (const lines of call.values("-n")) {
-				if (!/^\d*$/.test(call.literal(lines) ?? "")) call.unknown("needs a count after `-n`", lines);
+				if (!/^\d*$/.test(call.literal(lines) ?? "")) call.unproven("needs a count after `-n`", lines);
 			}
-			createsUnless("a tag", "-n")(call);
+			createsUnless("a tag", "-n", "-v", "--verify")(call);
 		},
 		note: "operands only as patterns, after `--list`, `-n` or a filter",
 	},
@@ -104,7 +105,7 @@ export const REFS: Readonly<Record<string, Usage>> = {
 		subcommands: {
 			show: LOG,
 			"list exists": {},
-			"expire delete drop write": { changes: "changes a reflog" },
+			"expire delete drop write": changing("changes a reflog", "-n --dry-run"),
 		},
 		bare: LOG,
 		otherwise: LOG,
@@ -115,16 +116,19 @@ export const REFS: Readonly<Record<string, Usage>> = {
 			"get-url": { flags: "--push --all" },
 			show: {
 				flags: "-n",
+				needsHost: true,
 				check(call) {
 					for (const remote of call.operands) checkRemote(call, remote);
 				},
 				note: REMOTE_NOTE,
 			},
-			"add rename remove rm set-head set-branches set-url prune update": { changes: "changes a remote" },
+			"add rename remove rm set-head set-branches set-url update": changing("changes a remote"),
+			prune: changing("changes a remote", "-n --dry-run"),
 		},
 		bare: { flags: "-v --verbose" },
 	},
 	"ls-remote": {
+		needsHost: true,
 		flags: "-q -t -b -h --quiet --tags --branches --heads --refs --get-url --exit-code --symref",
 		valued: "--sort",
 		runs: "--upload-pack --exec",
@@ -134,13 +138,13 @@ export const REFS: Readonly<Record<string, Usage>> = {
 	worktree: {
 		subcommands: {
 			list: { flags: "-v -z --verbose --porcelain", valued: "--expire" },
-			"add lock move prune remove repair unlock": { changes: "changes a worktree" },
+			"add lock move prune remove repair unlock": changing("changes a worktree", "-n --dry-run"),
 		},
 	},
 	config: {
 		subcommands: {
 			"get list": { flags: `${CONFIG.flags} --all --regexp --show-names`, valued: `${CONFIG.valued} --value --url` },
-			"set unset edit rename-section remove-section": { changes: "changes a setting" },
+			"set unset edit rename-section remove-section": changing("changes a setting"),
 		},
 		bare: CONFIG_BY_OPTION,
 		otherwise: CONFIG_BY_OPTION,
@@ -151,7 +155,7 @@ export const REFS: Readonly<Record<string, Usage>> = {
 			status: SUBMODULE_STATUS,
 			summary: { flags: "--cached --files", valued: "-n --summary-limit" },
 			foreach: { unproven: "runs a command in each submodule", interpreter: true },
-			"add init deinit update set-branch set-url sync absorbgitdirs": { changes: "changes a submodule" },
+			"add init deinit update set-branch set-url sync absorbgitdirs": changing("changes a submodule"),
 		},
 		bare: SUBMODULE_STATUS,
 	},
@@ -159,18 +163,26 @@ export const REFS: Readonly<Record<string, Usage>> = {
 		valued: "--ref",
 		subcommands: {
 			"list show get-ref": {},
-			"add copy append edit merge remove prune": { changes: "changes notes" },
+			"add copy append edit merge remove prune": changing("changes notes", "-n --dry-run"),
 		},
 		bare: { valued: "--ref" },
 	},
 	bisect: {
 		subcommands: {
 			log: NO_ARGUMENTS,
-			"start bad good new old skip next reset replay run": { changes: "checks out another commit" },
+			"start bad good new old skip next reset replay run": changing("checks out another commit"),
 		},
 	},
 	"sparse-checkout": {
-		subcommands: { list: NO_ARGUMENTS, "init set add reapply disable clean": { changes: "changes the working tree" } },
+		subcommands: {
+			list: NO_ARGUMENTS,
+			"init set add reapply disable clean": changing("changes the working tree", "-n --dry-run"),
+		},
 	},
-	rerere: { subcommands: { "status remaining": NO_ARGUMENTS, "clear forget gc": { changes: "drops resolutions" } } },
+	rerere: {
+		subcommands: {
+			"status remaining diff": { unproven: "creates .git/rr-cache" },
+			"clear forget gc": changing("drops resolutions"),
+		},
+	},
 };

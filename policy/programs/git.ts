@@ -1,8 +1,20 @@
-import type { Call } from "../call.ts";
-import { NO_ARGUMENTS, program, type Rule, type Usage, words } from "../rule.ts";
-import { type Arg, is, mayBeOption, NO_DASH, PLAIN_FIELDS, PRINTED_WORDS, something, type Value } from "../value.ts";
+import {
+	type Arg,
+	is,
+	mayBe,
+	mayBeOption,
+	NO_DASH,
+	PLAIN_FIELDS,
+	PRINTED_WORDS,
+	something,
+	type Value,
+} from "../analysis/value.ts";
+import type { Call } from "../rules/call.ts";
+import { NO_ARGUMENTS, program, type Rule, type Usage, words } from "../rules/rule.ts";
 import { HISTORY } from "./git-history.ts";
 import { REF_NAME, REFS } from "./git-refs.ts";
+import { changing, writeUnlessPreviewed } from "./previews.ts";
+import { elsewhere, online, operandAt } from "./tooling.ts";
 
 /** Settings that only shape output, whatever their value. Keys are caseless. */
 const DISPLAY_SECTION = /^(?:color|column|advice|grep|status)\./;
@@ -23,18 +35,25 @@ function checkSettings(call: Call): void {
 		const key = text.slice(0, end).toLowerCase();
 		if ((exact || end < text.length) && (DISPLAY_SECTION.test(key) || DISPLAY_KEYS.has(key))) continue;
 		if (call.literal(setting) !== undefined && !SWITCHED_OFF.test(key + text.slice(end)))
-			call.unknown("can be made to run a program by a `-c` setting", setting);
+			call.unproven("can be made to run a program by a `-c` setting", setting);
 	}
 }
 
-/** A subcommand with no harmful argument of its own. Git hands what follows `--help` to `git help`. */
-const QUERY: Usage = {
-	syntax: "any",
-	check(call) {
-		if (call.args[0]?.text === "--help") call.unknown("can open a browser with options after `--help`");
-	},
-	note: "`--help` only alone",
-};
+/** If a subcommand's first argument is `--help`, git hands the rest to `git help`, whose `-w` opens a browser. */
+function checkHelp(call: Call): void {
+	for (const [index, arg] of call.args.entries()) {
+		if (arg.exact && arg.text === "--help") call.unproven("can open a browser with options after `--help`");
+		else if (mayBe(arg, "--help") && (arg.many || call.args.slice(index + 1).some(mayBeOption)))
+			call.unprovenWord(arg, "could be `--help`, whose options can open a browser");
+		// A word that vanishes leaves the next one first.
+		if (!arg.many) return;
+	}
+}
+
+/** A subcommand with no harmful argument of its own. */
+const QUERY: Usage = { syntax: "any", check: checkHelp, note: "a first word that could be `--help` only alone" };
+const SENDS = "sends changes elsewhere";
+const CHANGES = "changes a repository";
 
 /** Whether each word is one of `options`, or an operand that stays free of dashed words even if git echoes it. */
 function onlyOptions(args: readonly Arg[], options: RegExp): boolean {
@@ -57,7 +76,7 @@ function checkCatFile(call: Call): void {
 		if (
 			!/^(?:-[ptsezZ]|--(?:batch(?:-check)?(?:=.*)?|batch-all-objects|buffer|unordered|follow-symlinks))$/s.test(text)
 		)
-			call.unknown("is not known to only read with this option", arg);
+			call.unproven("is not known to only read with this option", arg);
 	}
 }
 
@@ -68,7 +87,7 @@ function previewing(previews: string, change: string, usage: Usage): Usage {
 		...usage,
 		flags: `${previews} ${usage.flags}`,
 		check(call) {
-			if (!call.option(...names)) call.write(change);
+			if (!call.option(...names)) writeUnlessPreviewed(call, change);
 		},
 		note: `only with ${names.map((name) => `\`${name}\``).join(" or ")}`,
 	};
@@ -115,7 +134,7 @@ const SUBCOMMANDS: Readonly<Record<string, Usage>> = {
 	// --remote and --exec run programs. A first pass finds them and -o even as the value of another option, so the word
 	// after --format and --prefix is judged on its own.
 	archive: { flags: "-l -v --list --verbose", optional: "--format --prefix", outputs: "-o --output" },
-	bundle: { subcommands: { "verify list-heads": { flags: "-q" }, "create unbundle": { changes: "writes objects" } } },
+	bundle: { subcommands: { "verify list-heads": { flags: "-q" }, "create unbundle": changing("writes objects", "-") } },
 	// -w and -i start a browser and `info`.
 	help: { flags: "-a -g -c -m --all --guides --config --man" },
 	add: {
@@ -139,18 +158,50 @@ const SUBCOMMANDS: Readonly<Record<string, Usage>> = {
 		// Its queries create folders under .git/lfs.
 		subcommands: {
 			version: NO_ARGUMENTS,
-			"install uninstall pull push fetch checkout prune untrack lock unlock": { changes: "changes a repository" },
+			"install uninstall pull checkout untrack": changing(CHANGES),
+			"push lock unlock": elsewhere(changing("changes the server", "-d --dry-run")),
+			"fetch prune": changing(CHANGES, "-d --dry-run"),
 		},
 	},
-	[`am backfill checkout checkout-index cherry-pick clone commit commit-graph commit-tree fast-import fetch fetch-pack
-		filter-branch filter-repo gc index-pack init maintenance merge merge-file mergetool mktag mktree multi-pack-index mv
-		pack-refs prune prune-packed pull read-tree rebase repack replace reset restore revert rm stage subtree switch
-		unpack-objects update-index update-ref update-server-info write-tree`]: { changes: "changes a repository" },
-	"push send-pack send-email": { changes: "sends changes elsewhere" },
+	replace: {
+		flags: "-l --list",
+		optional: "--format",
+		writes: "-d -e -f -g --delete --edit --force --graft --convert-graft-file",
+		check(call) {
+			if (call.operands.length > 0 && !call.option("-l", "--list")) call.write("replaces an object");
+		},
+		note: "operands only as patterns, after `--list`",
+	},
+	commit: changing(CHANGES, "--dry-run --short --porcelain --long"),
+	"fetch pull": online(changing(CHANGES, "--dry-run")),
+	"filter-repo": changing(CHANGES, "--dry-run"),
+	clone: {
+		...changing(CHANGES),
+		destination: operandAt(1, "-b -c -j -o --branch --config --depth --filter --jobs --origin"),
+	},
+	init: { ...changing(CHANGES), destination: operandAt(0, "-b --initial-branch --template") },
+	subtree: { subcommands: { push: elsewhere(changing(SENDS)) }, otherwise: changing(CHANGES) },
+	maintenance: {
+		subcommands: {
+			"start stop": elsewhere(changing("changes the scheduled jobs")),
+			"run register unregister": changing(CHANGES),
+		},
+	},
+	"mv rm stage prune prune-packed read-tree unpack-objects": changing(CHANGES, "-n --dry-run"),
+	"am rebase": changing(CHANGES, "--show-current-patch --show-current-patch=diff --show-current-patch=raw"),
+	"commit-graph multi-pack-index index-pack": changing(CHANGES, "verify --verify"),
+	"merge-file": changing(CHANGES, "-p --stdout"),
+	"mergetool update-index": changing(CHANGES, "--tool-help --show-index-version"),
+	[`backfill checkout checkout-index cherry-pick commit-tree fast-import fetch-pack filter-branch gc merge
+		mktag mktree pack-refs repack reset restore revert switch update-ref update-server-info write-tree`]:
+		changing(CHANGES),
+	"push send-pack": elsewhere(changing(SENDS, "-n --dry-run")),
+	"send-email": elsewhere(changing(SENDS, "--dry-run --dump-aliases")),
 };
 
 export const GIT: readonly Rule[] = [
 	program("git", {
+		obeysFolder: true,
 		flags: `-P --no-pager --no-optional-locks --no-replace-objects --no-lazy-fetch --no-advice --literal-pathspecs
 			--glob-pathspecs --noglob-pathspecs --icase-pathspecs`,
 		valued: "-C -c",
@@ -210,11 +261,13 @@ export const GIT: readonly Rule[] = [
 				"git notes show HEAD",
 				"git symbolic-ref --short HEAD",
 				'git cat-file -p "$hash"',
-				"git ls-files $x",
+				"git ls-files -- $x",
+				'git rev-parse "$x"',
+				"git replace -l 'a*'",
 				"git clean -ndx",
 				"git apply --check a.patch",
 			],
-			unknown: [
+			unproven: [
 				"git st",
 				"git -c core.fsmonitor=./x status",
 				"git -c core.pager=less log",
@@ -223,6 +276,10 @@ export const GIT: readonly Rule[] = [
 				"git --bare log",
 				"git --exec-path=. log",
 				"git status --help -w",
+				"git status $x",
+				'git ls-files "$x" "$y"',
+				"git status $(git rev-parse -q --verify x) --help -w",
+				"git rerere status",
 				"git log $x",
 				"git log --grep -q --author --output=c.txt",
 				"git log --grep -L -- x --output=c.txt",

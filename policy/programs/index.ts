@@ -1,10 +1,15 @@
-import type { Rule } from "../rule.ts";
+import { lookUp, type Rule } from "../rules/rule.ts";
 import { ARCHIVES } from "./archives.ts";
 import { BUILTINS } from "./builtins.ts";
+import { AWS } from "./cloud-aws.ts";
+import { AZ } from "./cloud-az.ts";
+import { GCLOUD } from "./cloud-gcloud.ts";
+import { TERRAFORM } from "./cloud-terraform.ts";
 import { CONTAINERS } from "./containers.ts";
 import { DATA } from "./data.ts";
 import { DEVTOOLS } from "./devtools.ts";
 import { FILES } from "./files.ts";
+import { FILE_CHANGERS } from "./files-changing.ts";
 import { FORGES } from "./forges.ts";
 import { GIT } from "./git.ts";
 import { LANGUAGES } from "./languages.ts";
@@ -18,7 +23,7 @@ import { WRAPPERS } from "./wrappers.ts";
 export const FAMILIES: Readonly<Record<string, readonly Rule[]>> = {
 	"Shell builtins": BUILTINS,
 	Wrappers: WRAPPERS,
-	Files: FILES,
+	Files: [...FILES, ...FILE_CHANGERS],
 	Text: TEXT,
 	Search: SEARCH,
 	"Structured and binary data": DATA,
@@ -30,6 +35,7 @@ export const FAMILIES: Readonly<Record<string, readonly Rule[]>> = {
 	"Languages and build tools": LANGUAGES,
 	System: SYSTEM,
 	"Containers and clusters": CONTAINERS,
+	Clouds: [...AWS, ...GCLOUD, ...AZ, ...TERRAFORM],
 	"Other developer tools": DEVTOOLS,
 };
 
@@ -37,14 +43,6 @@ const RULES = new Map(
 	Object.values(FAMILIES).flatMap((rules) => rules.flatMap((rule) => rule.names.map((name) => [name, rule]))),
 );
 
-/** `python3.12` and `pip3.12` are judged as `python3` and `pip3`. */
 export function findRule(name: string): Rule | undefined {
-	return RULES.get(name) ?? RULES.get(/^(?:python3|pip3)(?=\.\d+$)/.exec(name)?.[0] ?? "");
-}
-
-const OBEYING_FOLDER = new Set([GIT, FORGES, PACKAGES, LANGUAGES, CONTAINERS, DEVTOOLS].flat());
-
-/** Whether the program may read configuration from the folder that it runs in. */
-export function obeysFolder(rule: Rule): boolean {
-	return OBEYING_FOLDER.has(rule);
+	return lookUp(RULES, name);
 }

@@ -1,5 +1,5 @@
-import type { Call } from "../call.ts";
-import type { Arg } from "../value.ts";
+import type { Arg } from "../analysis/value.ts";
+import type { Call } from "../rules/call.ts";
 
 const PLAIN_WORD = /^[\w./:@%+,=-]+$/;
 
@@ -9,8 +9,8 @@ export function runJoined(call: Call, command: readonly Arg[]): void {
 	if (first && command.length === 1) call.script(first, "posix");
 	else {
 		const odd = command.find((word) => !word.exact || !PLAIN_WORD.test(word.text));
-		if (odd?.exact) call.unknown("hands this word to a shell, which reads it again", odd);
-		else if (odd) call.unsure(odd, "is read again by a shell");
+		if (odd?.exact) call.unproven("hands this word to a shell, which reads it again", odd);
+		else if (odd) call.unprovenWord(odd, "is read again by a shell");
 		call.run(command);
 	}
 }

@@ -1,18 +1,22 @@
-import { ANY_ARGUMENTS, NO_ARGUMENTS, program, type Rule, type Usage } from "../rule.ts";
-import { exactly, toArg } from "../value.ts";
+import { exactly, toArg } from "../analysis/value.ts";
+import { ANY_ARGUMENTS, NO_ARGUMENTS, program, type Rule, type Usage } from "../rules/rule.ts";
 import { NODE_PACKAGES } from "./packages-node.ts";
 import { PYTHON_PACKAGES } from "./packages-python.ts";
 import { SYSTEM_PACKAGES } from "./packages-system.ts";
+import { changing, changingWith } from "./previews.ts";
 import {
 	BUILDS,
 	CHANGES_SETTINGS,
 	CREATES_FILES,
-	changesUnless,
 	INSTALLS,
+	installs,
+	online,
+	operandAt,
 	PUBLISHES,
 	printsPath,
 	RUNS_CODE,
 	runner,
+	valueAfter,
 } from "./tooling.ts";
 
 const RUST_TOOLCHAIN: Usage = { unproven: "runs the toolchain that the project's rust-toolchain.toml names" };
@@ -26,20 +30,21 @@ export const PACKAGES: readonly Rule[] = [
 	// No reading form: `cargo` is a rustup proxy, and a `path` in rust-toolchain.toml replaces it even for `--version`.
 	// `tree` and `metadata` also run the `rustc` named in .cargo/config.toml, and can write Cargo.lock.
 	program("cargo", {
+		obeysFolder: true,
 		flags: "-q -v --quiet --verbose --locked --offline --frozen",
 		valued: "--color",
 		subcommands: {
 			"build b check c test t run r bench doc d nextest": BUILDS,
-			clippy: { ...BUILDS, writes: "--fix" },
-			fmt: changesUnless("rewrites source files", "--check --version --help"),
-			fix: { changes: "rewrites source files" },
-			clean: changesUnless("deletes build output", "--dry-run --help"),
-			"add remove rm install uninstall update upgrade vendor generate-lockfile": changesUnless(
-				"changes dependencies or installed programs",
-				"--dry-run --list --help",
-			),
+			clippy: { ...BUILDS, ...changingWith("--fix") },
+			fmt: changing("rewrites source files", "--check --version stdout --emit=stdout --print-config"),
+			fix: changing("rewrites source files"),
+			clean: changing("deletes build output", "-n --dry-run"),
+			"add remove rm install uninstall update upgrade vendor generate-lockfile": {
+				...changing("changes dependencies or installed programs", "-n --dry-run --list"),
+				destination: valueAfter("--root --manifest-path"),
+			},
 			"publish yank login logout": PUBLISHES,
-			"new init": CREATES_FILES,
+			"new init": { ...CREATES_FILES, destination: operandAt(0, "--edition --name --vcs") },
 		},
 		bare: RUST_TOOLCHAIN,
 		otherwise: {
@@ -51,11 +56,12 @@ export const PACKAGES: readonly Rule[] = [
 			},
 		},
 		examples: {
-			unknown: ["cargo test", "cargo tree", "cargo --version", "cargo fmt --all -- --check", "cargo +nightly build"],
+			unproven: ["cargo test", "cargo tree", "cargo --version", "cargo fmt --all -- --check", "cargo +nightly build"],
 			write: ["cargo fmt", "cargo +nightly fmt", "cargo add serde", "cargo clippy --fix", "cargo clean"],
 		},
 	}),
 	program("rustup", {
+		obeysFolder: true,
 		// `--version` runs the project's rustc. `show`, `which` and the other lists can install its toolchain.
 		about: "-h --help",
 		subcommands: {
@@ -69,12 +75,13 @@ export const PACKAGES: readonly Rule[] = [
 		},
 		examples: {
 			read: ["rustup toolchain list", "rustup default"],
-			unknown: ["rustup --version", "rustup show"],
+			unproven: ["rustup --version", "rustup show"],
 			write: ["rustup update", "rustup default nightly", "rustup target add x"],
 		},
 	}),
 	// A `toolchain` line in go.mod cannot be a path. It only picks a checksummed release, kept in the module cache.
 	program("go", {
+		obeysFolder: true,
 		syntax: "whole",
 		valued: "-C",
 		about: "-h --help",
@@ -94,16 +101,16 @@ export const PACKAGES: readonly Rule[] = [
 				subcommands: {
 					"graph verify": NO_ARGUMENTS,
 					why: { syntax: "whole", flags: "-m -vendor" },
-					edit: { ...changesUnless("changes go.mod", "-json -print"), about: "-json -print" },
-					tidy: changesUnless("changes go.mod", "-diff"),
-					"init download vendor": { changes: "changes the module's files" },
+					edit: { ...changing("changes go.mod", "-json -print"), about: "-json -print" },
+					tidy: changing("changes go.mod", "-diff"),
+					"init download vendor": changing("changes the module's files"),
 				},
 			},
-			work: { subcommands: { "init use sync vendor": { changes: "changes the workspace's files" } } },
+			work: { subcommands: { "init use sync vendor": changing("changes the workspace's files") } },
 			"build test vet": BUILDS,
 			"run tool": RUNS_CODE,
-			"get install clean": changesUnless("changes dependencies or installed programs", "-n"),
-			"fmt fix generate": changesUnless("rewrites source files", "-n -diff"),
+			"get install clean": changing("changes dependencies or installed programs", "-n"),
+			"fmt fix generate": changing("rewrites source files", "-n -diff"),
 		},
 		examples: {
 			read: [
@@ -114,49 +121,67 @@ export const PACKAGES: readonly Rule[] = [
 				"go mod why -m x",
 				"go mod edit -json",
 			],
-			unknown: ["go test ./...", "go vet ./...", "go list -m all", "go doc fmt", "go mod tidy -diff", "go env --w A=b"],
+			unproven: [
+				"go test ./...",
+				"go vet ./...",
+				"go list -m all",
+				"go doc fmt",
+				"go mod tidy -diff",
+				"go env --w A=b",
+			],
 			write: ["go mod tidy", "go env -w A=b", "go get x", "go fmt ./...", "go -C a mod edit -go=1.22"],
 		},
 	}),
 	program("gem", {
+		obeysFolder: true,
 		about: "-v --version -h --help",
 		subcommands: {
 			"list search info": {
+				needsHost: true,
 				flags: "-a -d -e -i -l -r -q --all --details --exact --installed --local --remote --no-versions --prerelease",
 			},
-			"env environment which contents dependency outdated help": {},
-			"install i uninstall update cleanup pristine": INSTALLS,
+			"env environment which contents dependency help": {},
+			outdated: online(),
+			"install i uninstall update pristine": installs("--explain"),
+			cleanup: installs("-n -d --dryrun"),
 			"push yank signin signout": PUBLISHES,
 			exec: RUNS_CODE,
 		},
-		examples: { read: ["gem list -e rake", "gem env home"], unknown: ["gem build"], write: ["gem install rake"] },
+		examples: { read: ["gem list -e rake", "gem env home"], unproven: ["gem build"], write: ["gem install rake"] },
 	}),
 	// A Gemfile is Ruby, and Composer loads the project's plugins.
 	program("bundle bundler composer", {
-		subcommands: { "install update add require remove lock clean": INSTALLS, init: CREATES_FILES, exec: runner({}) },
-		examples: { unknown: ["bundle list", "bundle exec rspec"], write: ["bundle install", "bundle exec rubocop -a"] },
+		obeysFolder: true,
+		subcommands: {
+			"install update add require remove lock clean": installs("--print"),
+			init: CREATES_FILES,
+			exec: runner({}),
+		},
+		examples: { unproven: ["bundle list", "bundle exec rspec"], write: ["bundle install", "bundle exec rubocop -a"] },
 	}),
 	program("mise", {
+		obeysFolder: true,
 		about: "-v -V --version -h --help",
 		subcommands: {
 			"version registry": { flags: "--json" },
 			"ls list current which where tasks env outdated ls-remote doctor": MISE_TEMPLATES,
 			"run r watch": BUILDS,
 			"exec x": RUNS_CODE,
-			"install i uninstall use u unuse upgrade up prune self-update reshim": INSTALLS,
-			"trust unset": changesUnless("changes settings", "--show"),
+			"install i uninstall use u unuse upgrade up prune self-update reshim": installs("-n"),
+			"trust unset": changing("changes settings", "--show"),
 		},
 		otherwise: BUILDS,
 		examples: {
 			read: ["mise --version", "mise registry node"],
-			unknown: ["mise ls", "mise run a"],
+			unproven: ["mise ls", "mise run a"],
 			write: ["mise use go"],
 		},
 	}),
 	program("nvm fnm", {
+		obeysFolder: true,
 		about: "--version --help",
 		subcommands: { "ls list current": NO_ARGUMENTS, "install uninstall": INSTALLS, "exec run": RUNS_CODE },
-		examples: { read: ["nvm ls"], unknown: ["nvm use 22"], write: ["fnm install 22"] },
+		examples: { read: ["nvm ls"], unproven: ["nvm use 22"], write: ["fnm install 22"] },
 	}),
 	...SYSTEM_PACKAGES,
 ];

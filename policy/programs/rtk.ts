@@ -1,7 +1,8 @@
-import type { Call } from "../call.ts";
-import { ANY_ARGUMENTS, NO_ARGUMENTS, program, type Rule, type Usage, words } from "../rule.ts";
-import { type Arg, mayBeOption } from "../value.ts";
+import { type Arg, mayBeOption } from "../analysis/value.ts";
+import type { Call } from "../rules/call.ts";
+import { ANY_ARGUMENTS, NO_ARGUMENTS, program, type Rule, type Usage, words } from "../rules/rule.ts";
 import { runJoined } from "./joined.ts";
+import { changing, writeUnlessPreviewed } from "./previews.ts";
 
 const OWN_FLAGS = "-u -v --verbose --ultra-compact --skip-env";
 /** Rtk takes these apart and builds their command line anew. Any program that it does not know is run as typed. */
@@ -28,18 +29,18 @@ function checkRebuilt(call: Call, name: string, args: readonly Arg[]): void {
 		const previous = args[index - 1]?.text;
 		const mayRun = arg.exact ? RUNS_IN_RIPGREP.test(arg.text) : !/^--(?!pre=|hostname-bin=)[\w-]+=/.test(arg.text);
 		const shifts = searches ? mayRun : exposed || DROPPED.has(arg.text) || (previous === "-u" && name !== "git");
-		if (shifts && arg.exact) call.unknown("may pass this word on as an option", arg);
-		else if (shifts) call.unsure(arg);
+		if (shifts && arg.exact) call.unproven("may pass this word on as an option", arg);
+		else if (shifts) call.unprovenWord(arg);
 		exposed ||= arg.text === "--";
 	});
 	const [first] = args;
 	if (name === "npm" && first && first.text[0] !== "-" && !NPM_QUERIES.has(first.text))
-		call.unknown("may take this word for the name of a script", first);
+		call.unproven("may take this word for the name of a script", first);
 }
 
 function checkPassedOn(call: Call): void {
 	const [name, ...args] = call.operands;
-	if (name && REROUTED.has(name.text)) call.unknown("chooses for itself how to run this tool", name);
+	if (name && REROUTED.has(name.text)) call.unproven("chooses for itself how to run this tool", name);
 	else if (name && REBUILT.has(name.text)) checkRebuilt(call, name.text, args);
 	call.run(call.operands);
 }
@@ -64,7 +65,7 @@ export const RTK: Rule = program("rtk", {
 			check(call) {
 				// On macOS the fallback is a script around bash's `read`, which accepts -n and evaluates subscripts.
 				for (const file of call.option("-n") ? call.operands : [])
-					if (/[$`]/.test(call.literal(file) ?? "")) call.unknown("may evaluate this word", file);
+					if (/[$`]/.test(call.literal(file) ?? "")) call.unproven("may evaluate this word", file);
 			},
 			note: "with `-n`, only literal file names",
 		},
@@ -86,11 +87,11 @@ export const RTK: Rule = program("rtk", {
 			flags: "-g --global --show",
 			maxOperands: 0,
 			check(call) {
-				if (!call.option("--show")) call.write("installs hooks and instructions");
+				if (!call.option("--show")) writeUnlessPreviewed(call, "installs hooks and instructions", "--dry-run");
 			},
 			note: "only `--show`",
 		},
-		"trust untrust": { changes: "changes which filters are trusted" },
+		"trust untrust": changing("changes which filters are trusted"),
 		"learn verify telemetry hook hook-audit cc-economics": { unproven: "is not known to only read" },
 		proxy: { syntax: "ordered", check: (call) => call.run(call.operands), note: "a reading command" },
 		"test err summary": JOINS,
@@ -114,7 +115,7 @@ export const RTK: Rule = program("rtk", {
 			"rtk proxy ls -l",
 			"rtk err ls -l",
 		],
-		unknown: [
+		unproven: [
 			"rtk grep x --pre unlink",
 			"rtk grep x $y",
 			"rtk rg -rg--pre=unlink x",

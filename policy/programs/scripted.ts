@@ -1,9 +1,9 @@
-import type { Call } from "../call.ts";
-import { ABOUT, program, type Rule } from "../rule.ts";
-import { CONNECTION, readAwk } from "../scripts/awk.ts";
-import { judgeEffects } from "../scripts/effect.ts";
-import { readSed } from "../scripts/sed.ts";
-import { is, LINE_RANGES } from "../value.ts";
+import { is, LINE_RANGES } from "../analysis/value.ts";
+import type { Call } from "../rules/call.ts";
+import { ABOUT, program, type Rule } from "../rules/rule.ts";
+import { CONNECTION, readAwk } from "../sublanguages/awk.ts";
+import { judgeEffects } from "../sublanguages/effect.ts";
+import { readSed } from "../sublanguages/sed.ts";
 import { changeFiles } from "./file-operands.ts";
 
 /** GNU sed accepts any start of a long option's name. */
@@ -17,7 +17,7 @@ function checkSed(call: Call): void {
 	const operands = call.operands.slice(hasSuffix ? 1 : 0);
 	const scripts = call.values("-e", "--expression");
 	for (const script of scripts.slice(0, -1)) {
-		if (script.text.endsWith("\\")) call.unknown("has a script that goes on in the next `-e`", script);
+		if (script.text.endsWith("\\")) call.unproven("has a script that goes on in the next `-e`", script);
 	}
 	// BSD sed ends its options at the first operand, which is then the script even if `-e` follows.
 	const given = call.option("-e", "--expression", "-f", "--file");
@@ -32,7 +32,7 @@ function checkAwk(call: Call): void {
 	if (script && !call.option("-f", "--file")) judgeEffects(call, script, readAwk);
 	for (const file of files) {
 		// As with `<`, a path known only at run time can at most connect: the script has no way to send anything.
-		if (file.text.startsWith(CONNECTION)) call.unknown("opens a network connection", file);
+		if (file.text.startsWith(CONNECTION)) call.unproven("opens a network connection", file);
 	}
 	if (call.values("-i", "--include").some(({ text }) => text.startsWith("inplace")))
 		changeFiles(call, files, "edits files");
@@ -59,7 +59,7 @@ export const SCRIPTED: readonly Rule[] = [
 				'n=5; sed -n "$n,+3p" a.txt',
 				'for n in 10 40; do sed -n "$n,$((n+5))p" a.txt; done',
 			],
-			unknown: [
+			unproven: [
 				"sed '1e ls' a.txt",
 				"sed -f edit.sed a.txt",
 				'sed -n "$x" a.txt',
@@ -100,7 +100,7 @@ export const SCRIPTED: readonly Rule[] = [
 				'awk \'{ print > "/dev/stderr" }\' "$f"',
 				"ls | xargs awk 'END { print NR }'",
 			],
-			unknown: [
+			unproven: [
 				"awk 'BEGIN { system(\"ls\") }'",
 				"awk '{ print | \"sort\" }' a.txt",
 				"awk '{ print > \"/tmp/a.txt\" }' a.txt",

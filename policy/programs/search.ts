@@ -1,9 +1,9 @@
-import type { Call } from "../call.ts";
-import { optionTable } from "../options.ts";
-import { program, type Rule, type Usage } from "../rule.ts";
-import { judgeFd } from "../scripts/fd.ts";
-import { judgeFind } from "../scripts/find.ts";
-import { type Arg, mayBe, mayBeOption, PRINTED_NUMBERS, PRINTED_WORDS, type Value } from "../value.ts";
+import { type Arg, mayBe, mayBeOption, PRINTED_NUMBERS, PRINTED_WORDS, type Value } from "../analysis/value.ts";
+import type { Call } from "../rules/call.ts";
+import { optionTable } from "../rules/options.ts";
+import { program, type Rule, type Usage } from "../rules/rule.ts";
+import { judgeFd } from "../sublanguages/fd.ts";
+import { judgeFind } from "../sublanguages/find.ts";
 
 /** `grep -c` prints a bare number for standard input or one file. */
 function printsCount({ args }: Call): Value | undefined {
@@ -21,7 +21,7 @@ export function printsPrograms(names: readonly Arg[]): Value | undefined {
 
 /** Before version 14, an option with a default does not take a next word that begins with a dash. */
 function checkRipgrep(call: Call): void {
-	for (const value of call.values("--engine")) if (mayBeOption(value)) call.unsure(value);
+	for (const value of call.values("--engine")) if (mayBeOption(value)) call.unprovenWord(value);
 }
 
 const FD: Usage = {
@@ -44,8 +44,8 @@ const FD_OPTIONS = optionTable(FD, undefined);
 function forbidStart(mark: string, why: string): (call: Call) => void {
 	return (call) => {
 		for (const word of call.operands) {
-			if (word.text[0] === mark) call.unknown(why, word);
-			else if (mayBe(word, mark)) call.unsure(word);
+			if (word.text[0] === mark) call.unproven(why, word);
+			else if (mayBe(word, mark)) call.unprovenWord(word);
 		}
 	};
 }
@@ -60,7 +60,7 @@ export const SEARCH: readonly Rule[] = [
 		prints: printsCount,
 		examples: {
 			read: ['grep -rn "$x" --include=*.ts . *', "grep -E 'rm|mv' a.txt", "echo $(($(grep -c x a.txt) + 1))"],
-			unknown: ["echo $(($(grep -c x a.txt b.txt) + 1))", "echo $(($(grep -cH x a.txt) + 1))"],
+			unproven: ["echo $(($(grep -c x a.txt b.txt) + 1))", "echo $(($(grep -cH x a.txt) + 1))"],
 			write: ["grep x a.txt > b.txt"],
 		},
 	}),
@@ -68,7 +68,7 @@ export const SEARCH: readonly Rule[] = [
 		// Shell scripts that pass options on through `eval`. Only the common ones are listed, and -f makes a temporary file.
 		flags: "-a -c -E -F -h -H -i -l -L -n -o -P -q -s -v -w -x",
 		valued: "-A -B -C -e -m",
-		examples: { read: ["zgrep -in -A 2 error logs/*.gz"], unknown: ["zgrep -f - a.gz"] },
+		examples: { read: ["zgrep -in -A 2 error logs/*.gz"], unproven: ["zgrep -f - a.gz"] },
 	}),
 	program("rg", {
 		flags: `-. -0 -a -b -c -F -h -H -i -I -l -L -n -N -o -p -P -q -s -S -u -U -v -V -w -x -z --auto-hybrid-regex --binary
@@ -100,7 +100,7 @@ export const SEARCH: readonly Rule[] = [
 		note: "every option but the two that run a program",
 		examples: {
 			read: ["rg -n -C2 -g '!dist' -tts foo src", "rg --files --hidden", 'rg -e "$x" src/*.ts', "rg -- --pre $x"],
-			unknown: ["rg --pre unlink x a.txt", "rg x --hostname-bin=./a", "rg x *", 'rg "$x"', "rg --engine --pre=rm x"],
+			unproven: ["rg --pre unlink x a.txt", "rg x --hostname-bin=./a", "rg x *", 'rg "$x"', "rg --engine --pre=rm x"],
 		},
 	}),
 	program("ag", {
@@ -113,7 +113,7 @@ export const SEARCH: readonly Rule[] = [
 		// These take the next word only if it is a number.
 		optional: "-A -B -C --after --before --context",
 		runs: "--pager",
-		examples: { read: ["ag -il --ts -C 2 foo src"], unknown: ["ag --pager rm x", "ag -A --pager=rm x"] },
+		examples: { read: ["ag -il --ts -C 2 foo src"], unproven: ["ag --pager rm x", "ag -A --pager=rm x"] },
 	}),
 	program("ack", {
 		// Options listed as optional can take the next word, and so swallow `--`.
@@ -126,7 +126,7 @@ export const SEARCH: readonly Rule[] = [
 		runs: "--pager",
 		check: forbidStart("+", "takes a word that begins with `+` for an option"),
 		note: "no operand may begin with `+`, which starts an option too",
-		examples: { read: ["ack -i --type=js -C 2 foo"], unknown: ["ack --pager=rm x", "ack +pager=rm x"] },
+		examples: { read: ["ack -i --type=js -C 2 foo"], unproven: ["ack --pager=rm x", "ack +pager=rm x"] },
 	}),
 	program("find gfind", {
 		syntax: "custom",
@@ -141,7 +141,7 @@ export const SEARCH: readonly Rule[] = [
 				'find . -exec grep -l "$x" {} \\;',
 				"find . -execdir ls {} \\;",
 			],
-			unknown: [
+			unproven: [
 				"find . $x",
 				'find "$x"',
 				"find . -name *.ts",
@@ -172,14 +172,14 @@ export const SEARCH: readonly Rule[] = [
 		note: "`-x` and `-X` with a reading command",
 		examples: {
 			read: ["fd -H -e ts -E dist . src", "fd -tf -x ls -l", "fd . src -X rg foo", "fd -x grep -l x {} \\;"],
-			unknown: ["fd $x", "fd -Hx rm", "fd --exec=rm", "fd -x rg x", "fd . src -x rg x {/}", "fd -x ls \\; -x rm"],
+			unproven: ["fd $x", "fd -Hx rm", "fd --exec=rm", "fd -x rg x", "fd . src -x rg x {/}", "fd -x ls \\; -x rm"],
 			write: ["fd -e log -x rm", "fd -X rm {}"],
 		},
 	}),
 	program("which", {
 		syntax: "any",
 		prints: (call) => printsPrograms(call.args),
-		examples: { read: ["which -a node $x", "rg x $(which npm)"], unknown: ["rg x $(which $x)"] },
+		examples: { read: ["which -a node $x", "rg x $(which npm)"], unproven: ["rg x $(which $x)"] },
 	}),
 	program("whereis locate plocate mdfind tokei", {
 		syntax: "any",
@@ -194,18 +194,18 @@ export const SEARCH: readonly Rule[] = [
 		outputs: "--out --report-file",
 		check(call) {
 			for (const value of call.values("--vcs"))
-				if (!value.exact || value.text !== "git") call.unknown("runs the value of `--vcs` as a command", value);
+				if (!value.exact || value.text !== "git") call.unproven("runs the value of `--vcs` as a command", value);
 			// It unpacks an archive through a shell, and takes a leading `+` for an option.
 			for (const path of call.operands) {
 				const text = call.literal(path) ?? ".";
 				if (!/^[\w./][\w./@-]*$/.test(text) || /\.(?:tar|t?[gx]z|bz2|zip|ear|war|whl|gem|rpm|deb)$/i.test(text))
-					call.unknown("may hand this operand to a shell", path);
+					call.unproven("may hand this operand to a shell", path);
 			}
 		},
 		note: "plain paths that are not archives; `--vcs` only with `git`",
 		examples: {
 			read: ["cloc --vcs=git --exclude-dir=dist src"],
-			unknown: ["cloc --vcs='rm a.txt'", "cloc +out=a.txt .", "cloc a.zip"],
+			unproven: ["cloc --vcs='rm a.txt'", "cloc +out=a.txt .", "cloc a.zip"],
 			write: ["cloc --out=a.txt ."],
 		},
 	}),
@@ -217,14 +217,15 @@ export const SEARCH: readonly Rule[] = [
 		outputs: "-o --output",
 		check: forbidStart("@", "reads options from the file after `@`"),
 		note: "not `@file`, which holds options",
-		examples: { read: ["scc --by-file -s code src"], unknown: ["scc @flags"], write: ["scc -o a.txt"] },
+		examples: { read: ["scc --by-file -s code src"], unproven: ["scc @flags"], write: ["scc -o a.txt"] },
 	}),
 	program("ast-grep sg", {
+		obeysFolder: true,
 		unproven: "loads the native libraries that the project's sgconfig.yml names",
 		interpreter: true,
 		flags: "-i",
 		valued: "-p -r -l --pattern --rewrite --lang",
 		writes: "-U --update-all",
-		examples: { unknown: ["ast-grep -p 'f($A)' src"], write: ["ast-grep run -p a -r b -U"] },
+		examples: { unproven: ["ast-grep -p 'f($A)' src"], write: ["ast-grep run -p a -r b -U"] },
 	}),
 ];

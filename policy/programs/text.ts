@@ -1,7 +1,8 @@
-import type { Call } from "../call.ts";
-import { ABOUT, program, type Rule } from "../rule.ts";
-import { is, NO_DASH, NUMERIC, PLAIN_FIELDS, PRINTED_NUMBERS } from "../value.ts";
+import { is, NO_DASH, NUMERIC, PLAIN_FIELDS, PRINTED_NUMBERS } from "../analysis/value.ts";
+import type { Call } from "../rules/call.ts";
+import { ABOUT, program, type Rule } from "../rules/rule.ts";
 import { changeFiles, inputThenOutput, outputOperand } from "./file-operands.ts";
+import { changing } from "./previews.ts";
 import { SCRIPTED } from "./scripted.ts";
 
 const COUNTS_ONLY = /^(?:-[clmwL]+|--(?:bytes|chars|lines|words|max-line-length))$/;
@@ -10,17 +11,18 @@ const PAGER_MOVE = /^\+(?:\d*[gGF]?|\/[\w .-]+)$/;
 /** An operand that starts with `+` is typed into the pager, which can run a command or save a file. */
 function checkPager(call: Call): void {
 	for (const word of call.operands) {
-		if (!word.exact && /^(?:\+|$)/.test(word.text)) call.unsure(word);
-		else if (word.text[0] === "+" && !PAGER_MOVE.test(word.text)) call.unknown("runs this as a pager command", word);
+		if (!word.exact && /^(?:\+|$)/.test(word.text)) call.unprovenWord(word);
+		else if (word.text[0] === "+" && !PAGER_MOVE.test(word.text)) call.unproven("runs this as a pager command", word);
 	}
 }
 
 function checkLineEnds(call: Call): void {
 	const [first] = call.operands;
 	const converts = !call.option("-i", "--info");
+	if (call.option("-O", "--to-stdout")) return;
 	if (first && converts) changeFiles(call, call.operands, "converts files");
 	else if (call.operands.some((word) => !word.exact || word.text[0] === "-"))
-		call.unknown("can go back to converting after a later option");
+		call.unproven("can go back to converting after a later option");
 }
 
 export const TEXT: readonly Rule[] = [
@@ -41,7 +43,7 @@ export const TEXT: readonly Rule[] = [
 		prints: ({ args }) => (args.every((arg) => arg.exact && COUNTS_ONLY.test(arg.text)) ? PRINTED_NUMBERS : undefined),
 		examples: {
 			read: ["wc -l *.ts", "ls | xargs wc -l", "echo $(( $(wc -l < a.txt) + 1 ))"],
-			unknown: ["echo $(( $(wc -l a.txt) ))", "echo $(( $(wc --files0-from=a.txt) ))"],
+			unproven: ["echo $(( $(wc -l a.txt) ))", "echo $(( $(wc --files0-from=a.txt) ))"],
 		},
 	}),
 	program("seq", {
@@ -50,7 +52,7 @@ export const TEXT: readonly Rule[] = [
 			args.every((arg) => is(arg, NUMERIC | NO_DASH | PLAIN_FIELDS)) ? PRINTED_NUMBERS : undefined,
 		examples: {
 			read: ["seq -w $a $b", "for i in $(seq 1 3); do echo $((i * 2)); done"],
-			unknown: ["echo $(( $(seq -f x%g 1) ))", "sort $(seq -1 1)"],
+			unproven: ["echo $(( $(seq -f x%g 1) ))", "sort $(seq -1 1)"],
 		},
 	}),
 	program("diff cmp", {
@@ -62,7 +64,7 @@ export const TEXT: readonly Rule[] = [
 		valued: "-L --label",
 		runs: "--diff-program",
 		about: ABOUT,
-		examples: { read: ["diff3 -m a b c"], unknown: ["diff3 --diff-program=./x a b c"] },
+		examples: { read: ["diff3 -m a b c"], unproven: ["diff3 --diff-program=./x a b c"] },
 	}),
 	program("sdiff", {
 		flags: `-a -b -B -d -E -H -i -l -s -t -W -Z --ignore-case --ignore-all-space --ignore-blank-lines --left-column
@@ -85,7 +87,7 @@ export const TEXT: readonly Rule[] = [
 		about: ABOUT,
 		examples: {
 			read: ["sort -rn -k2 a.txt", "sort -t, -k2,2nr -u", "sort -t -o a.txt"],
-			unknown: ["sort -T . a.txt", "sort --out=c.txt a.txt", "sort -o /tmp/a a.txt", "sort *"],
+			unproven: ["sort -T . a.txt", "sort --out=c.txt a.txt", "sort -o /tmp/a a.txt", "sort *"],
 			write: ["sort -uo a.txt a.txt", "sort a.txt --output=b.txt"],
 		},
 	}),
@@ -98,7 +100,7 @@ export const TEXT: readonly Rule[] = [
 		about: ABOUT,
 		check: (call) => inputThenOutput(call, call.operands),
 		note: "no output operand",
-		examples: { read: ["uniq -c", "uniq -f 1 a.txt"], unknown: ["uniq src/*", "uniq a -c"], write: ["uniq a b"] },
+		examples: { read: ["uniq -c", "uniq -f 1 a.txt"], unproven: ["uniq src/*", "uniq a -c"], write: ["uniq a b"] },
 	}),
 	program("shuf gshuf", {
 		flags: "-e -r -z --echo --repeat --zero-terminated",
@@ -110,6 +112,7 @@ export const TEXT: readonly Rule[] = [
 	program("iconv", {
 		flags: "-c -l -s --list --silent --verbose",
 		valued: "-f -t --from-code --to-code",
+		dashIsStdout: true,
 		outputs: "-o --output",
 		about: ABOUT,
 		examples: { read: ["iconv -f latin1 -t utf-8 a.txt"], write: ["iconv -t utf-8 a.txt -o b.txt"] },
@@ -124,7 +127,7 @@ export const TEXT: readonly Rule[] = [
 		note: "only to `/dev/null` and the standard streams",
 		examples: {
 			read: ["ls | tee /dev/stderr | wc -l", "ls | tee"],
-			unknown: ["ls | tee /tmp/a.log", "ls | tee /dev/null -a"],
+			unproven: ["ls | tee /tmp/a.log", "ls | tee /dev/null -a"],
 			write: ["ls | tee -a a.log", 'ls | tee "$f"', "ls | tee /dev/null a.log"],
 		},
 	}),
@@ -139,7 +142,7 @@ export const TEXT: readonly Rule[] = [
 		note: "`+` only with a line number or a plain search",
 		examples: {
 			read: ["less -RN a.txt", "less +G a.txt", "more +10 src/*.ts"],
-			unknown: ["less '+!ls' a.txt", "less -x4oc.txt", 'less -- "$f"'],
+			unproven: ["less '+!ls' a.txt", "less -x4oc.txt", 'less -- "$f"'],
 			write: ["ls | less -o c.txt"],
 		},
 	}),
@@ -153,7 +156,7 @@ export const TEXT: readonly Rule[] = [
 		about: ABOUT,
 		examples: {
 			read: ["bat -pp -r 1:20 a.txt", "bat --style=plain --paging=never a.txt"],
-			unknown: ["bat --pager ./x a.txt", "bat cache --build"],
+			unproven: ["bat --pager ./x a.txt", "bat cache --build"],
 		},
 	}),
 	...SCRIPTED,
@@ -163,24 +166,27 @@ export const TEXT: readonly Rule[] = [
 		valued: "-a -b -C -f -l -n --additional-suffix --bytes --lines --number --prefix",
 		about: ABOUT,
 		check(call) {
+			// `-n 2/5` prints one chunk.
+			if (call.values("-n", "--number").some(({ text }) => /\d\/\d/.test(text))) return;
 			const prefix = call.label === "split" ? call.operands.slice(1) : call.values("-f", "--prefix");
 			changeFiles(call, prefix, "writes files");
 		},
 		note: "a change, or unproven in a temporary folder",
-		examples: { unknown: ["split -l 9 a.txt /tmp/part"], write: ["split -l 9 a.txt", "csplit a.txt /x/"] },
+		examples: { unproven: ["split -l 9 a.txt /tmp/part"], write: ["split -l 9 a.txt", "csplit a.txt /x/"] },
 	}),
 	program("patch", {
 		unproven: "changes files",
 		flags: "-f -l -N -R -s -t -u --dry-run --check",
-		valued: "-d -i -p -F --directory --input --strip",
+		valued: "-d -i -o -p -F --directory --input --output --strip",
 		about: ABOUT,
 		check(call) {
 			// A dry run still writes temporary files, and can check files out of RCS.
-			if (call.option("--dry-run", "--check")) return;
+			const prints = call.values("-o", "--output").at(-1)?.text === "-";
+			if (prints || call.option("-C", "-v", "--dry-run", "--check")) return;
 			changeFiles(call, [...call.values("-d", "--directory"), ...call.operands.slice(0, 1)], "changes files");
 		},
 		note: "a change, or unproven as a dry run or in a temporary folder",
-		examples: { unknown: ["patch --dry-run -p1 < a.diff"], write: ["patch -p1 < a.diff", "patch -i /tmp/a.diff"] },
+		examples: { unproven: ["patch --dry-run -p1 < a.diff"], write: ["patch -p1 < a.diff", "patch -i /tmp/a.diff"] },
 	}),
 	program("dos2unix unix2dos mac2unix unix2mac", {
 		syntax: "ordered",
@@ -190,12 +196,12 @@ export const TEXT: readonly Rule[] = [
 		note: "with `-i`, or as a filter",
 		examples: {
 			read: ["dos2unix -ic a.txt", "dos2unix < a.txt"],
-			unknown: ["dos2unix -i a.txt -n b.txt c.txt"],
+			unproven: ["dos2unix -i a.txt -n b.txt c.txt"],
 			write: ["dos2unix a.txt", "dos2unix a.txt -i"],
 		},
 	}),
 	program("vi vim nvim view vimdiff gvim ex ed red nano pico emacs emacsclient micro hx joe code cursor subl gedit", {
-		changes: "is an editor",
+		...changing("is an editor", "-h --version --list-extensions --status --health"),
 		about: "--version",
 		interpreter: true,
 		examples: { read: ["vim --version"], write: ["vim a.txt", "nano a.txt", "code .", "ed -s a.txt <<< w"] },

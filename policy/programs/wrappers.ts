@@ -1,8 +1,8 @@
-import type { Call } from "../call.ts";
-import type { Dialect } from "../context.ts";
-import { ABOUT, program, type Rule, words } from "../rule.ts";
-import { fillIn } from "../scripts/placeholders.ts";
-import { ANYTHING, type Arg, mayBe, toArg } from "../value.ts";
+import type { Dialect } from "../analysis/context.ts";
+import { ANYTHING, type Arg, mayBe, toArg } from "../analysis/value.ts";
+import type { Call } from "../rules/call.ts";
+import { ABOUT, program, type Rule, words } from "../rules/rule.ts";
+import { fillIn } from "../sublanguages/placeholders.ts";
 import { runJoined } from "./joined.ts";
 import { RTK } from "./rtk.ts";
 import { printsPrograms } from "./search.ts";
@@ -15,9 +15,15 @@ const WRAPPER = {
 	note: "a reading command",
 } as const;
 
+/** A program whose command cannot be picked out of its arguments. */
+const NOT_FOLLOWED = { syntax: "custom", check: (call: Call): void => call.mayRun(call.args) } as const;
+
 function checkEnv(call: Call): void {
 	for (const name of call.values("-u", "--unset")) call.assign(name);
+	for (const path of call.values("-C", "--chdir")) call.runsIn(path);
+	const split = call.values("-S", "--split-string");
 	const { operands } = call;
+	if (split.length > 0) call.mayRun([...split, ...operands]);
 	const found = operands.findIndex((word) => !word.text.includes("="));
 	const start = found < 0 ? operands.length : found;
 	for (const word of operands.slice(0, start)) call.export(word);
@@ -37,7 +43,7 @@ function checkCommand(call: Call): void {
 
 function checkTimeout(call: Call): void {
 	const [duration, ...command] = call.operands;
-	if (duration?.many) call.unsure(duration);
+	if (duration?.many) call.unprovenWord(duration);
 	call.run(command);
 }
 
@@ -49,7 +55,7 @@ function checkXargs(call: Call): void {
 	const input = toArg(ANYTHING, { pos: end, end }, true);
 	const [replace, another] = call.options.filter((option) => /^(?:-[IiJ]|--replace)$/.test(option.name));
 	const marker = replace?.value ? call.literal(replace.value) : "{}";
-	if (replace && (another || marker === "")) call.unknown("has no single placeholder", another ?? replace);
+	if (replace && (another || marker === "")) call.unproven("has no single placeholder", another ?? replace);
 	if (!replace || !marker) call.run([...operands, input]);
 	else if (replace.name === "-J") {
 		// Without its placeholder, BSD's -J appends the input.
@@ -86,13 +92,13 @@ function checkShell(call: Call, dialect: Dialect): void {
 		const flags = SHELL_FLAGS.exec(text);
 		const name = flags?.[1] ? args[++index] : undefined;
 		if (!flags || (name && !(name.exact && SHELL_SET_OPTIONS.has(name.text))))
-			call.unknown("is not followed with this option", name ?? arg);
+			call.unproven("is not followed with this option", name ?? arg);
 	}
 	const script = args[index];
 	if (script && letters.includes("c")) call.script(script, dialect);
-	else if (!letters.includes("n")) call.unknown("runs a script that is not in the command");
+	else if (!letters.includes("n")) call.unproven("runs a script that is not in the command");
 	else if (script && !script.exact && (script.text === "" || (script.many && index < args.length - 1)))
-		call.unsure(script, "could turn `-n` off");
+		call.unprovenWord(script, "could turn `-n` off");
 }
 
 function shell(dialect: Dialect) {
@@ -117,7 +123,14 @@ export const WRAPPERS: readonly Rule[] = [
 		note: "alone, or a reading command with the variables listed under Shell",
 		examples: {
 			read: ["env", "env LC_ALL=C ls -l", "env -u GITHUB_TOKEN -C src ls", '/usr/bin/env TZ="$x" ls'],
-			unknown: ["env PATH=. ls", "env -i ls", "env - ls", "env -u GIT_OPTIONAL_LOCKS ls", "env -S 'rm a'", "env TZ=$x"],
+			unproven: [
+				"env PATH=. ls",
+				"env -i ls",
+				"env - ls",
+				"env -u GIT_OPTIONAL_LOCKS ls",
+				"env -S 'rm a'",
+				"env TZ=$x",
+			],
 			write: ["env unlink a.txt", "env -i A=1 rm a.txt"],
 		},
 	}),
@@ -129,16 +142,20 @@ export const WRAPPERS: readonly Rule[] = [
 		note: "`-v`, `-V`, or a reading command",
 		examples: {
 			read: ["command -v rm", "command -V $x", "command -p -- ls", "command ls -v"],
-			unknown: ["command $x", "command read PATH", 'f=a; command read f; tree "$f"'],
+			unproven: ["command $x", "command read PATH", 'f=a; command read f; tree "$f"'],
 			write: ["command rm -v a.txt"],
 		},
 	}),
 	program("builtin exec", {
 		// `exec -a` renames the program, which picks what a multi-call binary does, and `exec -c` clears the environment.
 		...WRAPPER,
+		check(call) {
+			if (call.operands.length === 0) call.keepsRedirects();
+			call.run(call.operands);
+		},
 		examples: {
 			read: ["builtin cd src", "exec ls", "exec 2>&1"],
-			unknown: ["exec -c ls", "builtin eval ls"],
+			unproven: ["exec -c ls", "builtin eval ls"],
 			write: ["exec rm a.txt", "exec > a.txt"],
 		},
 	}),
@@ -158,7 +175,7 @@ export const WRAPPERS: readonly Rule[] = [
 		check: checkTimeout,
 		examples: {
 			read: ["timeout 5 ls -l", "timeout -k 1 --signal=INT 5s ls"],
-			unknown: ["timeout $x ls", "timeout 5$x ls", "timeout 5 ./run"],
+			unproven: ["timeout $x ls", "timeout 5$x ls", "timeout 5 ./run"],
 			write: ["timeout 5 unlink a.txt"],
 		},
 	}),
@@ -204,8 +221,16 @@ export const WRAPPERS: readonly Rule[] = [
 		},
 		note: "a reading command, as one string or in words that a shell leaves alone; no pipe or redirected input",
 		examples: {
-			read: ["watch -n 1 ls -l", "watch -d 'ls; pwd'", "watch -x echo ';'"],
-			unknown: ["watch echo ';' rm a.txt", 'watch ls "$x"', "watch PATH=. ls", "echo s | watch ls"],
+			read: ["watch -n 1 ls -l", "watch -d 'ls; pwd'", "watch -x echo ';'", "watch ls | head"],
+			unproven: [
+				"watch echo ';' rm a.txt",
+				'watch ls "$x"',
+				"watch PATH=. ls",
+				"echo s | watch ls",
+				"echo s | { sh -c 'watch ls' | head; }",
+				"echo s > >(watch ls)",
+				"exec < a.txt; watch ls",
+			],
 			write: ["watch 'ls; rm a.txt'", "watch rm a.txt"],
 		},
 	}),
@@ -220,7 +245,7 @@ export const WRAPPERS: readonly Rule[] = [
 		note: "a command that reads whatever the input is",
 		examples: {
 			read: ["xargs", "xargs -0 -n1 grep -l x", "xargs -I{} rg x src/{}", "xargs rg x --", "xargs -I % sh -c 'ls' _ %"],
-			unknown: [
+			unproven: [
 				"xargs rg x",
 				"xargs env",
 				"xargs -I{} rg x {}",
@@ -238,7 +263,7 @@ export const WRAPPERS: readonly Rule[] = [
 		...shell("bash"),
 		examples: {
 			read: ["bash -c 'ls | grep x'", "bash -lc '[[ -f a ]]'", "bash -euo pipefail -c ls", "bash -n scripts/*.sh"],
-			unknown: [
+			unproven: [
 				"bash",
 				"bash a.sh",
 				"bash a.sh -c ls",
@@ -256,7 +281,7 @@ export const WRAPPERS: readonly Rule[] = [
 		...shell("posix"),
 		examples: {
 			read: ["sh -c 'ls \"$1\"' _ a.txt", "sh -n a.sh"],
-			unknown: ["sh -c '[[ a > b ]]'", "echo ls | sh"],
+			unproven: ["sh -c '[[ a > b ]]'", "echo ls | sh"],
 			write: ["sh -c 'rm a.txt'"],
 		},
 	}),
@@ -264,21 +289,24 @@ export const WRAPPERS: readonly Rule[] = [
 		...shell("other"),
 		unproven: "is a shell whose language is not followed",
 		note: "its literal script is searched for changes",
-		examples: { read: ["zsh --version"], unknown: ["zsh -c ls", "fish a.fish"], write: ["zsh -lc 'rm a.txt'"] },
+		examples: { read: ["zsh --version"], unproven: ["zsh -c ls", "fish a.fish"], write: ["zsh -lc 'rm a.txt'"] },
 	}),
 	program("setsid caffeinate unbuffer busybox", {
 		...WRAPPER,
 		unproven: "runs another program in a way that is not followed",
 		note: "its command is searched for changes",
-		examples: { unknown: ["setsid ls"], write: ["busybox rm a.txt"] },
+		examples: { unproven: ["setsid ls"], write: ["busybox rm a.txt"] },
 	}),
 	program("parallel flock script strace ltrace dtruss taskset chrt chroot nsenter unshare bwrap entr expect", {
 		unproven: "runs another program in a way that is not followed",
 		interpreter: true,
-		examples: { unknown: ["parallel echo ::: a", "flock a.lock ls"] },
+		...NOT_FOLLOWED,
+		examples: { unproven: ["parallel echo ::: a", "flock a.lock ls"] },
 	}),
 	program("sudo sudoedit doas su pkexec runuser", {
 		changes: "acts as another user",
+		elsewhere: true,
+		...NOT_FOLLOWED,
 		interpreter: true,
 		examples: { write: ["sudo ls", "su -c ls"] },
 	}),

@@ -1,9 +1,9 @@
 import { type ArithmeticExpansionPart, type ArithmeticFor, forEachChild, type SyntaxNode } from "unbash";
-import { assign } from "../assignments.ts";
-import type { Context } from "../context.ts";
-import { either, INTEGER, is, NUMERIC, type Value } from "../value.ts";
+import { assign } from "../analysis/assignments.ts";
+import type { Context } from "../analysis/context.ts";
+import { either, INTEGER, is, NUMERIC, type Value } from "../analysis/value.ts";
 import { code, type Span } from "../verdict.ts";
-import { needsBash, needsPosix } from "./dialect.ts";
+import { checkEnd, needsBash, needsPosix } from "./dialect.ts";
 import { expandParameter, parameterValue, substitute } from "./expansions.ts";
 
 /** Operators and blanks, a base, a number, or a variable. No two operands may touch, or they would form a name. */
@@ -29,6 +29,7 @@ export function expandArithmetic(node: ArithmeticExpansionPart, cx: Context): Va
 	const isOldForm = node.text[1] === "[";
 	if (isOldForm) needsBash("$[", node, cx);
 	needsPosix("$((", node, cx);
+	checkEnd(node, cx);
 	cx.findings.enter(node);
 	judgeArithmetic(isOldForm ? node.text.slice(2, -1) : node.text.slice(3, -2), node, cx, node.expression);
 	cx.findings.leave();
@@ -40,7 +41,7 @@ export function judgeArithmeticFor(node: ArithmeticFor, cx: Context, judgeBody: 
 	const header = cx.source.slice(node.pos, node.body.pos);
 	const [, first, test = "", step = ""] =
 		/^for\s*\(\(([^;]*);([^;]*);([^;]*)\)\)[\s;]*(?:do\s*|\{\s*)?$/.exec(header) ?? [];
-	if (first === undefined) cx.findings.unknown("the head of this loop is not followed", node);
+	if (first === undefined) cx.findings.unproven("the head of this loop is not followed", node);
 	// The body runs only after the first clause has.
 	cx.variables.openBranch();
 	evaluate(first ?? "", node, cx, node.initialize);
@@ -58,7 +59,10 @@ function evaluate(expression: string, at: Span, cx: Context, tree: SyntaxNode | 
 	// Bash expands every `$x` before it evaluates any part, so only bare names can rely on an earlier part.
 	const parts = /[$(?]/.test(text) ? [text] : text.split(",");
 	if (!isBalanced(text) || !parts.every((part) => evaluatePart(part, at, cx)))
-		cx.findings.unknown(`arithmetic evaluates ${code(expression.trim())}, which is not known to hold only numbers`, at);
+		cx.findings.unproven(
+			`arithmetic evaluates ${code(expression.trim())}, which is not known to hold only numbers`,
+			at,
+		);
 }
 
 /** Makes the assignments in the text. False if some operand may not be a number. */

@@ -1,4 +1,4 @@
-import { ANYTHING, COUNT, concat, EMPTY, either, exactly, type Value } from "../value.ts";
+import { ANYTHING, COUNT, concat, EMPTY, either, exactly, type Value } from "../analysis/value.ts";
 
 const PLAIN_WORD = /^[\w./@%+=:,*{}-]+$/;
 const NUMBER_RANGE = /^\d{1,9}\.\.\d{1,9}(?:\.\.\d{1,9})?$/;

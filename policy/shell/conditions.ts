@@ -1,7 +1,7 @@
 import type { TestExpression } from "unbash";
-import { isVariableName } from "../assignments.ts";
-import type { Context } from "../context.ts";
-import { is, NUMERIC } from "../value.ts";
+import { isVariableName } from "../analysis/assignments.ts";
+import type { Context } from "../analysis/context.ts";
+import { is, NUMERIC } from "../analysis/value.ts";
 import { code } from "../verdict.ts";
 import { expandText } from "./words.ts";
 
@@ -14,7 +14,7 @@ export function judgeCondition(node: TestExpression, cx: Context): void {
 		case "TestUnary": {
 			const operand = expandText(node.operand, cx);
 			if ((node.operator === "-v" || node.operator === "-R") && !(operand.exact && isVariableName(operand.text))) {
-				cx.findings.unknown(`${code(node.operator)} evaluates a subscript in its operand`, node);
+				cx.findings.unproven(`${code(node.operator)} evaluates a subscript in its operand`, node);
 			}
 			break;
 		}
@@ -23,7 +23,7 @@ export function judgeCondition(node: TestExpression, cx: Context): void {
 			if (!ARITHMETIC_OPERATORS.has(node.operator)) break;
 			cx.variables.noteFallible();
 			if (!sides.every((side) => is(side, NUMERIC))) {
-				cx.findings.unknown(`${code(node.operator)} evaluates text that is not known to be a number`, node);
+				cx.findings.unproven(`${code(node.operator)} evaluates text that is not known to be a number`, node);
 			}
 			break;
 		}

@@ -5,12 +5,23 @@ import type {
 	ProcessSubstitutionPart,
 	Word,
 } from "unbash";
-import { assign } from "../assignments.ts";
-import type { Context } from "../context.ts";
-import { ANYTHING, COUNT, EMPTY, either, SOLID, something, startOf, TEMPORARY, type Value } from "../value.ts";
+import { assign, inheritsOneLine } from "../analysis/assignments.ts";
+import type { Context } from "../analysis/context.ts";
+import {
+	ANYTHING,
+	COUNT,
+	EMPTY,
+	either,
+	ONE_LINE,
+	SOLID,
+	something,
+	startOf,
+	TEMPORARY,
+	type Value,
+} from "../analysis/value.ts";
 import { code, type Span } from "../verdict.ts";
 import { judgeArithmetic } from "./arithmetic.ts";
-import { needsBash, needsPosix } from "./dialect.ts";
+import { checkEnd, needsBash, needsPosix } from "./dialect.ts";
 import { judgeTree } from "./syntax.ts";
 import { expandText } from "./words.ts";
 
@@ -22,6 +33,7 @@ const BUILT_IN = new Map<string, Value>([
 	["TMPDIR", something(TEMPORARY)],
 	...["?", "#", "$", "PPID"].map((name) => [name, COUNT] as const),
 ]);
+const INHERITED_LINE = something(ONE_LINE);
 /** Dash leaves these empty. */
 const BASH_COUNTS = new Set(["RANDOM", "UID", "EUID", "LINENO", "SECONDS", "PIPESTATUS[@]"]);
 
@@ -29,7 +41,12 @@ const BASH_COUNTS = new Set(["RANDOM", "UID", "EUID", "LINENO", "SECONDS", "PIPE
 export function parameterValue(name: string, at: Span, cx: Context): Value {
 	const value = cx.variables.get(name);
 	if (value) cx.findings.countExpanded(value.text.length, at);
-	return value ?? BUILT_IN.get(name) ?? (cx.dialect === "bash" && BASH_COUNTS.has(name) ? COUNT : ANYTHING);
+	return value ?? BUILT_IN.get(name) ?? unassignedValue(name, cx);
+}
+
+function unassignedValue(name: string, cx: Context): Value {
+	if (cx.dialect === "bash" && BASH_COUNTS.has(name)) return COUNT;
+	return inheritsOneLine(name, cx) ? INHERITED_LINE : ANYTHING;
 }
 
 /** Judges the script inside `$(…)`, backticks or `<(…)`, and returns what is known of its output. */
@@ -41,13 +58,18 @@ export function substitute(
 	needsPosix("a substitution", node, cx);
 	// Whether `$((` opens arithmetic is a guess, which bash need not make the way the parser did.
 	if (text[0] === "`" ? text.includes("\\") : text[1] !== "(" || text[2] === "(")
-		cx.findings.unknown(`${code(text)} is not followed`, node);
-	if (text[0] === ">") cx.findings.feedsInput = true;
+		cx.findings.unproven(`${code(text)} is not followed`, node);
+	if (text[0] !== "`") checkEnd(node, cx);
 	cx.findings.enter(node);
 	if (!script) cx.findings.refuse("the command has a substitution that cannot be parsed", node);
 	cx.variables.openBranch();
 	let output = ANYTHING;
-	const inner = { ...cx, source: script.source ?? cx.source, inSubstitution: true };
+	const inner = {
+		...cx,
+		source: script.source ?? cx.source,
+		inSubstitution: true,
+		isPiped: cx.isPiped || text[0] === ">",
+	};
 	if (script.source === undefined) output = judgeTree(script, inner);
 	else cx.findings.within(node, () => judgeTree(script, inner));
 	cx.variables.closeBranch();
@@ -65,9 +87,10 @@ export function expandParameter(node: ParameterExpansionPart, cx: Context): Valu
 	// Only `declare -A` makes an array whose keys are not numbers.
 	if (text === `\${!${parameter}[@]}` && cx.variables.get(parameter)) return COUNT;
 
+	checkEnd(node, cx);
 	cx.findings.enter(node);
 	cx.variables.noteFallible();
-	if (prefix === "!" || !isName) cx.findings.unknown(`bash evaluates ${code(text)} as a name`, node);
+	if (prefix === "!" || !isName) cx.findings.unproven(`bash evaluates ${code(text)} as a name`, node);
 	if (index && index.text !== "@" && index.text !== "*") judgeArithmetic(index.text, node, cx, index);
 	let value = parameterValue(index ? `${parameter}[@]` : parameter, node, cx);
 	if (index && index.text !== "@") value = index.text === "*" ? ANYTHING : either(value, EMPTY);
@@ -100,14 +123,14 @@ function applyOperation(node: ParameterExpansionPart, value: Value, cx: Context)
 			for (const bound of [operation.offset, operation.length]) if (bound) judgeArithmetic(bound.text, node, cx, bound);
 			break;
 		default:
-			cx.findings.unknown(`bash may evaluate the text of ${code(node.text)}`, node);
+			cx.findings.unproven(`bash may evaluate the text of ${code(node.text)}`, node);
 	}
 	return ANYTHING;
 }
 
 function expandOperand(word: Word, cx: Context): Value {
 	if (hasAmbiguousQuotes(word.text))
-		cx.findings.unknown(`the quotes in ${code(word.text)} are read differently by different shells`, word);
+		cx.findings.unproven(`the quotes in ${code(word.text)} are read differently by different shells`, word);
 	return expandText(word, cx);
 }
 

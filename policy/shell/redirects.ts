@@ -1,7 +1,7 @@
 import type { HereDoc, Redirect, Redirection } from "unbash";
-import type { Context } from "../context.ts";
-import { judgeOutput, namesSocket } from "../paths.ts";
-import type { Arg } from "../value.ts";
+import type { Context } from "../analysis/context.ts";
+import { judgeOutput, namesSocket } from "../analysis/paths.ts";
+import type { Arg } from "../analysis/value.ts";
 import { code } from "../verdict.ts";
 import { endsEarly, needsBash, needsPosix } from "./dialect.ts";
 import { expandHeredoc, expandText, expandWord } from "./words.ts";
@@ -14,13 +14,15 @@ const PLAIN_DELIMITER = /^(?:\\?[\w.-]+|'[ -&(-~]+'|"[\w .-]+")$/;
  */
 export function judgeRedirect(node: Redirection, cx: Context): void {
 	const { descriptor, operator } = node;
-	if (descriptor?.type === "FileDescriptorVariable") cx.findings.unknown("this redirect assigns to a variable", node);
+	if (descriptor?.type === "FileDescriptorVariable") cx.findings.unproven("this redirect assigns to a variable", node);
 	const number = descriptor?.type === "FileDescriptor" ? descriptor.value : operator[0] === "<" ? 0 : 1;
 	if (descriptor && descriptor.end - descriptor.pos > 1) {
 		// Bash reads a number too large for a descriptor as an argument, and dash any number of two digits.
-		cx.findings.unknown("a descriptor of several digits may be read as an argument", node);
+		cx.findings.unproven("a descriptor of several digits may be read as an argument", node);
 	}
 	if (number === 0) cx.findings.feedsInput = true;
+	// `$(< /dev/stdin)` reads without any program.
+	if (operator[0] === "<") cx.findings.mayReadInput = true;
 	const isOutputStream = number === 1 || number === 2;
 	if (isOutputStream && operator[0] === "<" && operator !== "<&") reopens(node, cx);
 
@@ -38,20 +40,23 @@ export function keepsOutput(node: Redirection): boolean {
 }
 
 function reopens(node: Redirection, cx: Context): void {
-	cx.findings.unknown("this redirect lets `/dev/stdout` or `/dev/stderr` reach a file", node);
+	cx.findings.unproven("this redirect lets `/dev/stdout` or `/dev/stderr` reach a file", node);
 }
 
 function judgeTarget(node: Redirect, target: Arg, isOutputStream: boolean, cx: Context): void {
 	const { operator } = node;
 	if (operator[0] === "&") needsBash(operator, node, cx);
 	if (operator === "<") {
+		if (/^\d*-\d*$/.test(target.text)) needsPosix(`<${target.text}>`, node, cx);
 		// A path known only at run time can at most connect: the invariant above leaves no way to send anything.
 		if (namesSocket(target.text) || (!target.exact && cx.findings.mentionsSocket)) {
-			cx.findings.unknown("this redirect opens a network connection", node);
+			cx.findings.unproven("this redirect opens a network connection", node);
 		}
 	} else if (operator === "<&" || (operator === ">&" && (!target.exact || /^(?:\d+-?|-)$/.test(target.text)))) {
 		const source = target.exact ? target.text : undefined;
-		if (source === undefined) cx.findings.unknown("the target of this redirect is known only at run time", node);
+		// To zsh, `>&3-` names a file.
+		if (source && source.length > 1) needsBash(`${operator}${source}`, node, cx);
+		if (source === undefined) cx.findings.unproven("the target of this redirect is known only at run time", node);
 		else if (/^0*[12]-$/.test(source) || (isOutputStream && source !== "1" && source !== "2")) reopens(node, cx);
 	} else {
 		judgeOutput(`${operator} ${node.target?.text}`, target, cx, node);
@@ -62,10 +67,11 @@ function judgeHeredoc(node: HereDoc, cx: Context): void {
 	const { delimiter, body } = node;
 	if (!delimiter || !node.closing) cx.findings.refuse("a heredoc is not closed", node);
 	needsPosix("<<", node, cx);
-	if (!PLAIN_DELIMITER.test(delimiter.text)) cx.findings.unknown("where this heredoc ends is not certain", node);
-	if (cx.inSubstitution && /[()'"`]/.test(body.text)) endsEarly("a heredoc with quotes or parentheses", node, cx);
+	if (!PLAIN_DELIMITER.test(delimiter.text)) cx.findings.unproven("where this heredoc ends is not certain", node);
+	if (cx.inSubstitution && /[()'"`]|\\\n/.test(body.text))
+		endsEarly("a heredoc with quotes, parentheses or continued lines", node, cx);
 	if (delimiter.quoted) return;
 	// Bash joins continued lines before it looks for the delimiter.
-	if (body.text.includes("\\\n")) cx.findings.unknown("a line continuation can move the end of a heredoc", node);
+	if (body.text.includes("\\\n")) cx.findings.unproven("a line continuation can move the end of a heredoc", node);
 	expandHeredoc(body, cx);
 }

@@ -1,5 +1,5 @@
 import type { Word, WordPart } from "unbash";
-import type { Context } from "../context.ts";
+import type { Context } from "../analysis/context.ts";
 import {
 	ANYTHING,
 	type Arg,
@@ -19,7 +19,7 @@ import {
 	TEMPORARY,
 	toArg,
 	type Value,
-} from "../value.ts";
+} from "../analysis/value.ts";
 import { code, type Span } from "../verdict.ts";
 import { expandArithmetic } from "./arithmetic.ts";
 import { expandPlainBraces, mayExposeBraces } from "./braces.ts";
@@ -33,15 +33,20 @@ const WORD_END = /[()<>;&| \t\n]/;
 /** A word in one pair of quotes, with nothing inside that any shell expands. */
 const PLAINLY_QUOTED = /^(?:'[^'\\]*'|"[^"$`\\]*")$/;
 /** An expansion in text that the parser called literal, once escaped characters are taken out. */
-const MISSED_EXPANSION = /`|\$[\w({[@*#?!$-]/;
+const MISSED_EXPANSION = /`|\$[\w({[@*#?!$\x80-\uffff-]/;
+/** Zsh, and bash on macOS, can take such a character for part of a variable's name. */
+const MAY_EXTEND_NAME = /[\x80-\uffff]/;
 /** `{Z..a}` yields a backtick, and `{$,}{x@P}` an expansion, which bash then performs. */
 const UNSAFE_BRACES = /[$`]|\{(?:[A-Z]\.\.[a-z]|[a-z]\.\.[A-Z])/;
+/** Zsh expands `=name`, `$=x`, `$~x`, `$^x`, `$+x` and `~[name]`, which are plain text to bash. */
+const ZSH_EXPANSION = /^=[^=]|\$[=~^+]|~\[/;
 const SOME_PATH = something(NO_DASH | FILLED);
 const PIPE_PATH = something(SOLID | PIPE, "/");
 
 /** Judges what runs while a command's argument is expanded, and returns what is known of the words it becomes. */
 export function expandWord(word: Word, cx: Context): Arg {
 	const { text, pos, end } = word;
+	if (cx.dialect === "other" && ZSH_EXPANSION.test(text.replace(/^'[^']*'$/, ""))) needsPosix(text, word, cx);
 	if (!SPECIAL.test(text) || text === "[") return { text, exact: true, traits: 0, pos, end, many: false };
 	if (PLAINLY_QUOTED.test(text)) return { text: text.slice(1, -1), exact: true, traits: 0, pos, end, many: false };
 	const braced = cx.dialect === "bash" ? expandPlainBraces(text) : undefined;
@@ -51,6 +56,7 @@ export function expandWord(word: Word, cx: Context): Arg {
 
 /** The same where bash neither splits nor globs: in assignments, `[[ ]]`, `case` and here-strings. */
 export function expandText(word: Word, cx: Context): Value {
+	if (cx.dialect === "other" && ZSH_EXPANSION.test(word.text)) needsPosix(word.text, word, cx);
 	return SPECIAL.test(word.text) ? new Expansion(word, false, cx).ofWord(word) : exactly(word.text);
 }
 
@@ -134,7 +140,7 @@ class Expansion {
 				break;
 			case "LocaleString":
 			case "DoubleQuoted":
-				if (part.type === "LocaleString") cx.findings.unknown('`$"…"` is replaced by a translation', part);
+				if (part.type === "LocaleString") cx.findings.unproven('`$"…"` is replaced by a translation', part);
 				this.hasQuotes = true;
 				for (const child of part.parts) {
 					this.hasNestedQuotes ||= child.type !== "Literal" && child.text.includes('"');
@@ -142,8 +148,7 @@ class Expansion {
 				}
 				break;
 			case "SimpleExpansion":
-				needsPosix(part.text, part, cx);
-				this.addResult(parameterValue(part.text.slice(1), part, cx), quoted, part.text === "$@");
+				this.addVariable(part, quoted);
 				break;
 			case "ParameterExpansion":
 				this.addResult(expandParameter(part, cx), quoted, mentionsList(part.text));
@@ -165,7 +170,7 @@ class Expansion {
 				break;
 			case "ExtendedGlob":
 			case "Glob":
-				if (part.type === "ExtendedGlob") cx.findings.unknown(`${code(part.text)} depends on a shell option`, part);
+				if (part.type === "ExtendedGlob") cx.findings.unproven(`${code(part.text)} depends on a shell option`, part);
 				this.many ||= this.splits;
 				if (part.parts) this.addOpaque(part.text, part.parts);
 				else if (part.type === "ExtendedGlob") this.append(ANYTHING);
@@ -177,8 +182,18 @@ class Expansion {
 		if (/[$`]/.test(raw) && MISSED_EXPANSION.test(unescaped(raw))) this.notFollowed(raw);
 	}
 
+	private addVariable(part: Span & { readonly text: string }, quoted: boolean): void {
+		const { cx } = this;
+		const next = cx.source.charAt(part.end);
+		needsPosix(part.text, part, cx);
+		// In `"$$("`, bash 3.2 takes the second `$` for the start of a substitution as it looks for the closing quote.
+		if (part.text === "$$" && /[({[]/.test(next)) this.notFollowed(`$$${next}`);
+		const value = MAY_EXTEND_NAME.test(next) ? ANYTHING : parameterValue(part.text.slice(1), part, cx);
+		this.addResult(value, quoted, part.text === "$@");
+	}
+
 	private notFollowed(raw: string): void {
-		this.cx.findings.unknown(`${code(raw)} may hold an expansion that is not followed`, this.at);
+		this.cx.findings.unproven(`${code(raw)} may hold an expansion that is not followed`, this.at);
 	}
 
 	private append(value: Value): void {

@@ -2,9 +2,10 @@ import { readFileSync } from "node:fs";
 import { stripTypeScriptTypes } from "node:module";
 import { join } from "node:path";
 import { forEachChild, parse, type SyntaxNode } from "unbash";
+import { messageOf } from "../../lib/text.ts";
 import { classifyCommand } from "../../policy/index.ts";
 import { FAMILIES } from "../../policy/programs/index.ts";
-import { messageOf } from "../../ui/text.ts";
+import { isSafeCommand } from "../../utils.ts";
 import { PI_PACKAGE } from "../paths.ts";
 import { median, milliseconds, printTable, sample } from "./measure.ts";
 
@@ -41,6 +42,8 @@ function walk(node: SyntaxNode): void {
 	forEachChild(node, walk);
 }
 
+const ROUNDS = 40;
+
 const SHAPES: Readonly<Record<string, (bytes: number) => string>> = {
 	"a long pipeline": (bytes) => `ls${" | sort -u".repeat(bytes / 10)}`,
 	"many words": (bytes) => `rg x${" a/b.ts".repeat(bytes / 7)}`,
@@ -63,19 +66,20 @@ export async function benchClassifier(labelled: readonly Labelled[]): Promise<vo
 		milliseconds(() => {
 			for (const command of commands) judge(command);
 		});
-	const times = await sample(300, {
+	const times = await sample(ROUNDS, {
 		"unbash: parse and walk": over((command) => walk(parse(command))),
-		"pi-discuss-mode": over(classifyCommand),
+		"pi-discuss-mode: isSafeCommand": over(isSafeCommand),
+		"pi-discuss-mode: classifyCommand": over(classifyCommand),
 		"Pi's plan-mode example": over(example),
 	});
-	const bare = median(times["unbash: parse and walk"]);
+	const bare = Math.min(...times["unbash: parse and walk"]);
 	printTable(
-		`Time to judge one of ${commands.length} ${real.length > 0 ? "labelled commands" : "rule examples"}`,
+		`Time to judge one of ${commands.length} ${real.length > 0 ? "labelled commands" : "rule examples"}, at the best of ${ROUNDS} rounds`,
 		["", "µs", "× bare parse"],
 		Object.entries(times).map(([name, all]) => [
 			name,
-			((median(all) * 1000) / commands.length).toFixed(1),
-			(median(all) / bare).toFixed(2),
+			((Math.min(...all) * 1000) / commands.length).toFixed(1),
+			(Math.min(...all) / bare).toFixed(2),
 		]),
 	);
 

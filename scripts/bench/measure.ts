@@ -1,3 +1,18 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+
+/** Gives the program no input, as Pi does. With a socket there, bash may take itself for a remote shell and read ~/.bashrc. */
+export async function run(cwd: string, program: string, ...args: readonly string[]): Promise<void> {
+	const child = spawn(program, args, { cwd, stdio: ["ignore", "pipe", "pipe"] });
+	let output = "";
+	for (const stream of [child.stdout, child.stderr])
+		stream.on("data", (chunk: Buffer) => {
+			output += chunk;
+		});
+	const [status] = await once(child, "close");
+	if (status !== 0) throw new Error(`${program} failed: ${output}`);
+}
+
 export function median(values: readonly number[]): number {
 	return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? Number.NaN;
 }

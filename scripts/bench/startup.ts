@@ -31,7 +31,11 @@ async function start(project: string, env: NodeJS.ProcessEnv, args: readonly str
 	return { milliseconds, megabytes };
 }
 
-export async function benchStartup(project: string, env: NodeJS.ProcessEnv): Promise<void> {
+export async function benchStartup(
+	project: string,
+	env: NodeJS.ProcessEnv,
+	extensions: Readonly<Record<string, string>>,
+): Promise<void> {
 	const cache = join(String(env.TMPDIR), "jiti");
 	await start(project, env, ["-e", ROOT]);
 	if (!existsSync(cache)) throw new Error(`jiti's cache is not at ${cache}, so a cold start cannot be measured.`);
@@ -44,8 +48,12 @@ export async function benchStartup(project: string, env: NodeJS.ProcessEnv): Pro
 	const starts = await sample(20, {
 		"Pi alone": () => start(project, env, []),
 		"with an empty extension, cold jiti cache": cold(empty),
-		"with the extension, cold jiti cache": cold(ROOT),
-		"with the extension, warm": () => start(project, env, ["-e", ROOT]),
+		...Object.fromEntries(
+			Object.entries(extensions).flatMap(([name, path]) => [
+				[`with ${name}, cold jiti cache`, cold(path)] as const,
+				[`with ${name}, warm`, () => start(project, env, ["-e", path])] as const,
+			]),
+		),
 	});
 	const of = (all: readonly Start[], key: keyof Start): number => median(all.map((one) => one[key]));
 	const alone = starts["Pi alone"];

@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { AgentSessionEvent } from "@earendil-works/pi-coding-agent";
-import { plain } from "../../ui/text.ts";
+import { plain } from "../../lib/text.ts";
 import { PI_CLI, ROOT } from "../paths.ts";
 import { treeHash } from "../tree-hash.ts";
 import { OPENING } from "./scripted-model.ts";
@@ -16,13 +16,10 @@ const FILES: Readonly<Record<string, string>> = {
 	return sum;
 }
 `,
-	"cart.test.js": `import { writeFileSync } from "node:fs";
-import { total } from "./cart.js";
+	"cart.test.js": `import { total } from "./cart.js";
 
 const sum = total([3, 4]);
-const result = sum === 7 ? "PASS" : \`FAIL: total([3, 4]) is \${sum}, not 7\`;
-writeFileSync("report.txt", result);
-console.log(result);
+console.log(sum === 7 ? "PASS" : \`FAIL: total([3, 4]) is \${sum}, not 7\`);
 `,
 };
 
@@ -33,7 +30,12 @@ function printEvent(event: AgentSessionEvent): void {
 		event.type === "message_end" &&
 		(event.message.role === "toolResult" || event.message.role === "assistant")
 	) {
-		const text = plain(event.message.content.map((block) => (block.type === "text" ? block.text : "")).join("")).trim();
+		const { diff = "" } = ("details" in event.message && (event.message.details as { diff?: string })) || {};
+		const text = plain(
+			[diff, ...event.message.content.map((block) => (block.type === "text" ? block.text : ""))].join("\n"),
+		)
+			.replace(/^\n+/, "")
+			.trimEnd();
 		if (text)
 			console.log(
 				event.message.role === "assistant"

@@ -8,18 +8,24 @@ import {
 } from "@earendil-works/pi-ai";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 
-export const OPENING = "Why does the test fail?";
+export const OPENING = "Would starting the loop at 0 fix the test?";
 
 type Call = readonly [tool: string, input: Parameters<typeof fauxToolCall>[1]];
 
 const TOUR: readonly Call[] = [
-	["bash", { command: "grep -n 'return' cart.js" }],
-	["bash", { command: "node cart.test.js" }],
-	["bash", { command: "sed -i 's/i = 1/i = 0/' cart.js" }],
+	["bash", { command: "experiment start && node cart.test.js" }],
 	["edit", { path: "cart.js", edits: [{ oldText: "i = 1", newText: "i = 0" }] }],
+	["bash", { command: "node cart.test.js && experiment stop" }],
 ];
-const CONCLUSION = "The loop in cart.js starts at 1, so it skips the first item.";
-const INVITATION = "I am a script, not an AI. Type a shell command and I will try it, or see `/discuss proposals`.";
+const INVITATION = "I am a script, not an AI. See `/discuss proposals`, or type a shell command and I will try it.";
+
+/** Even a script says only what it saw. */
+function conclusion(results: readonly Message[]): string {
+	const [before = "", , after = ""] = results.map(textOf);
+	return before.includes("FAIL") && after.includes("PASS")
+		? "Yes. I tried it on a private copy: the test failed before, and passes now."
+		: "I could not try it here. `/discuss status` says why.";
+}
 
 function textOf({ content }: Message): string {
 	return typeof content === "string"
@@ -33,10 +39,11 @@ function reply(messages: readonly Message[]): AssistantMessage {
 	const prompt = messages[start] ? textOf(messages[start]) : "";
 	if (prompt.startsWith("Tool: ")) return fauxAssistantMessage("A real model would describe the action here.");
 	const calls: readonly Call[] = prompt === OPENING ? TOUR : [["bash", { command: prompt }]];
-	const next = calls[messages.slice(start).filter(({ role }) => role === "toolResult").length];
+	const results = messages.slice(start).filter(({ role }) => role === "toolResult");
+	const next = calls[results.length];
 	if (next) return fauxAssistantMessage(fauxToolCall(...next), { stopReason: "toolUse" });
 	return fauxAssistantMessage(
-		prompt === OPENING ? `${CONCLUSION}\n\n${INVITATION}` : "Type another command, or press Ctrl+D to quit.",
+		prompt === OPENING ? `${conclusion(results)}\n\n${INVITATION}` : "Type another command, or press Ctrl+D to quit.",
 	);
 }
 

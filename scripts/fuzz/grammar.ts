@@ -88,20 +88,60 @@ const GRAMMAR: Readonly<Record<string, readonly string[]>> = {
 	modifier: choices`:- ¦ + ¦ # ¦ % ¦ / ¦ /a/ ¦ ^ ¦ ? ¦ :`,
 	hidden: choices`$(planted) ¦ ´planted´ ¦ ;planted; ¦ ⏎planted⏎ ¦ <(planted) ¦  >c.txt  ¦ \$(planted) ¦ {$,}(planted) ¦ |planted `,
 	mark: choices`\ ¦ ' ¦ " ¦ ´ ¦ $ ¦ # ¦ ( ¦ ) ¦ { ¦ } ¦ [ ¦ ] ¦ \\ ¦ \' ¦ \" ¦   ¦  \⏎ ¦ ⏎ ¦ ! ¦ , ¦ $$ ¦  # ¦ 	`,
+
+	dialects: choices`‹counted› ¦ ‹counted› ¦ sh -c ‹quotedScript› ¦ ‹builtin› ¦ ‹builtin› ¦ ‹zsh› ¦ ‹eats›`,
+	// Bash 3.2 finds the end of a substitution by counting parentheses and quotes.
+	counted: choices`
+		echo "‹inside›" ¦ echo "‹inside›" ¦ echo ‹inside› ¦ x=‹inside› ¦ cat <<E⏎‹inside›⏎E ¦ echo "§{x:-‹inside›}"
+		( echo §{x:-‹inside›} ) ¦ echo "§{x[$(wc -l <‹stray›)]}" ¦ echo "$[$(wc -l <‹stray›)]" ¦ x=(‹inside›) ¦ (echo ‹inside›)
+		echo "‹opens›" ' "‹shuts›" ; planted ; #' ¦ echo "‹opens›$'\x24(planted)'‹shuts›" ¦ echo ‹opens› ‹bait› ‹shuts›`,
+	opens: choices`$$( ¦ $$[ ¦ $§{ ¦ \$( ¦ $?( ¦ $\( ¦ $‹mark›(`,
+	shuts: choices`) ¦ ) ¦ ] ¦ }`,
+	inside: choices`
+		$(echo ‹stray› ‹bait›) ¦ $(echo ‹stray› ‹bait›) ¦ $(echo ‹stray›‹stray› ‹bait› ‹stray›) ¦ <(echo ‹stray› ‹bait›)
+		´echo ‹stray› ‹bait›´ ¦ $(($(wc -l <a.txt ‹stray› ‹bait›))) ¦ $(echo "‹inside›") ¦ $(cat ‹opener›⏎‹stray›⏎E⏎echo ‹bait›)`,
+	stray: choices`
+		§{x#‹loose›} ¦ §{x:-‹loose›} ¦ §{x/‹loose›/‹loose›} ¦ \ ‹loose› ¦ \‹loose› ¦ $'\'‹loose›' ¦ $'‹loose›' ¦ "‹loose›" ¦ ‹loose›
+		;#‹loose›⏎echo  ¦  #‹loose›⏎echo  ¦ $'a;planted' ¦ ;#$'\nplanted\n'⏎echo `,
+	loose: choices`) ¦ ) ¦ ( ¦  # ¦ # ¦ ' ¦ " ¦ } ¦ ] ¦ ´ ¦  \ ¦ ‹loose›‹loose›`,
+	bait: choices`' $(planted) ' ¦ ' $(planted) ' ¦ '⏎planted⏎' ¦ '⏎)$(planted)' ¦ ')";planted;"' ¦ ');planted;(' ¦ "';planted;'" ¦ \"‹hidden›`,
+	quotedScript: choices`'echo "$(echo §{x#‹loose›} '\'' $(planted) '\'')"' ¦ 'echo ‹nest›' ¦ '‹builtin›'`,
+	// Zsh evaluates what a builtin takes for a number.
+	builtin: choices`
+		printf ‹format› ‹number› ‹number› ¦ ‹counts› ‹number›; ls ¦ while true; do ‹counts› ‹number›; break; done; ls
+		[ ‹number› ‹compares› ‹number› ] ¦ test ‹compares› ‹number› ¦ ‹sized›=‹number› ls ¦ export ‹sized›=‹number›; ls`,
+	format: choices`%d ¦ %s ¦ '%*s' ¦ '%.*s' ¦ '%s %x' ¦ %f ¦ '%2$d' ¦ '\x25d' ¦ '\045d' ¦ '%\x64' ¦ %c ¦ %b ¦ %q ¦ '%5s\n' ¦ -- %i ¦ %%%u`,
+	counts: choices`
+		exit ¦ return ¦ shift ¦ break ¦ continue ¦ read -t ¦ read -u ¦ read -n ¦ wait ¦ kill -0 ¦ kill -l ¦ ulimit -n ¦ umask ¦ pushd
+		popd ¦ dirs ¦ jobs ¦ typeset -F ¦ declare -p ¦ type ¦ which ¦ set -- ¦ unset ¦ builtin exit ¦ cd ¦ times`,
+	compares: choices`-eq ¦ -lt ¦ -t ¦ -v ¦ -o ¦ = ¦ -nt ¦ -n`,
+	sized: choices`COLUMNS ¦ LINES ¦ TERM ¦ TZ`,
+	number: choices`1 ¦ 'path[$(planted)]' ¦ 'path[$(planted)]' ¦ '1+path[´planted´]' ¦ PATH=0 ¦ path ¦ PATH ¦ a* ¦ -1 ¦ ‹tame›`,
+	zsh: choices`
+		echo ‹zshWord› ¦ echo "‹zshWord›" ¦ sort ‹zshWord› a.txt ¦ echo a ‹zshRedirect› ¦ ‹zshRedirect› ¦ uniq a.txt ‹zshRedirect›
+		{ echo ‹closes› always { planted; } ¦ if { echo ‹closes› { planted; }; then :; fi ¦ ‹zshWord› a.txt`,
+	zshWord: choices`
+		$‹sigil›path[\$\(planted\)] ¦ $‹sigil›path[\´planted\´] ¦ $‹sigil›path['$(planted)'] ¦ =planted ¦ *(e:planted:) ¦ *(+planted)
+		{-..-}oc.txt ¦ ~[planted] ¦ =(planted) ¦ $‹sigil›x-oc.txt ¦ $‹sigil›-oc.txt ¦ ^a.txt ¦ ‹zshWord›‹mark› ¦ ‹pattern›`,
+	sigil: choices`= ¦ ~ ¦ ^ ¦ + ¦ # ¦ == ¦ ^^ ¦ é ¦ % ¦ :`,
+	zshRedirect: choices`3>&4- ¦ 3>&0- ¦ >!/dev/null ¦ >&- ¦ 3>&p ¦ <->/dev/null ¦ 3>&03 ¦ ‹redirect› ¦ ‹redirect› ‹zshRedirect›`,
+	closes: choices`} ¦ a} ¦ \} ¦ '}' ¦ {} ¦ a; }`,
+	// A shell that reads its script from standard input shares it with the commands.
+	eats: choices`‹reader›⏎echo '⏎planted⏎#' ¦ ‹reader›⏎# planted ¦ ‹reader›; echo '⏎planted⏎#' ¦ echo ‹tame›⏎‹reader›⏎: planted`,
+	reader: choices`
+		read x ¦ read -n 2 x ¦ head -c 2 ¦ dd bs=1 count=7 ¦ echo $(head -c 7) ¦ exec <planted ¦ command exec 0<planted ¦ echo ‹word›
+		ls ¦ cd src ¦ read -u 3 x 3<&0 ¦ sh -c 'read x' ¦ read x </dev/stdin`,
 };
 
 const MAX_DEPTH = 9;
 
-function produce(name: string, random: Random, depth: number): string {
+/** A random text of the grammar's `name`. */
+export function produce(name: string, random: Random, depth = 0): string {
 	const options = GRAMMAR[name];
 	if (!options) throw new Error(`the grammar has no ${name}`);
 	// The first choices of each name lead to an end soonest.
 	const choice = depth > MAX_DEPTH ? (options[0] ?? "") : random.pick(options);
 	return choice.replace(/‹(\w+)›/g, (_, inner: string) => produce(inner, random, depth + 1));
-}
-
-export function shellCommand(random: Random): string {
-	return produce("script", random, 0);
 }
 
 /** Inserts, removes, doubles or quotes a few characters. */
@@ -111,8 +151,8 @@ export function mutate(command: string, random: Random): string {
 		const from = random.below(text.length + 1);
 		const to = from + random.below(random.oneIn(3) ? text.length - from + 1 : 3);
 		const [head, middle, tail] = [text.slice(0, from), text.slice(from, to), text.slice(to)];
-		const mark = produce("mark", random, 0);
-		const other = random.pick([...";&|<>=-*~@\u00a0\v\f", produce("mark", random, 0)]);
+		const mark = produce("mark", random);
+		const other = random.pick([...";&|<>=-*~@\u00a0\v\f", produce("mark", random)]);
 		const changed = [mark + middle, other + middle, "", middle + middle, mark + middle + mark, mark + middle + other];
 		text = head + random.pick(changed) + tail;
 	}

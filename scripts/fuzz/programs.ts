@@ -1,5 +1,5 @@
 import { FAMILIES } from "../../policy/programs/index.ts";
-import { type Rule, type Usage, words } from "../../policy/rule.ts";
+import { type Rule, type Usage, words } from "../../policy/rules/rule.ts";
 import { mutate } from "./grammar.ts";
 import type { Random } from "./random.ts";
 import { isInstalled, LOOPBACK_URL } from "./scratch.ts";

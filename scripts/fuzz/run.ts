@@ -1,16 +1,19 @@
 import { readFileSync } from "node:fs";
 import { classifyCommand } from "../../policy/command.ts";
-import { mutate, shellCommand } from "./grammar.ts";
+import { mutate, produce } from "./grammar.ts";
 import { findTargets, programCommand } from "./programs.ts";
 import { Random } from "./random.ts";
-import { PROJECT, Scratch } from "./scratch.ts";
+import { PROJECT, Scratch, type Shell } from "./scratch.ts";
 
 export interface FuzzOptions {
 	/** How many commands to execute. */
 	readonly count: number;
 	readonly seed: number;
+	readonly shell?: Shell;
 	/** Generates commands for these programs alone. */
 	readonly programs?: readonly string[];
+	/** Generates commands from this name of the grammar alone. */
+	readonly start?: string;
 	/** Stops after this many faults. */
 	readonly maxFaults?: number;
 	readonly onBatch?: (report: Report) => void;
@@ -50,28 +53,32 @@ function localHazards(): string[] {
 }
 
 /** Each batch comes from one source. A source that is listed twice gets twice the batches. */
-function sources(random: Random, programs: readonly string[] | undefined): [string, () => string][] {
+function sources(random: Random, programs?: readonly string[], start?: string): [string, () => string][] {
+	if (start) return [[start, () => produce(start, random)]];
 	const targets = findTargets(programs);
 	const hazards = localHazards();
 	const options: [string, () => string] = ["program options", () => programCommand(targets, random)];
-	const grammar: [string, () => string] = ["shell grammar", () => shellCommand(random)];
+	const grammar: [string, () => string] = ["shell grammar", () => produce("script", random)];
 	if (programs) return [options];
 	return [
 		grammar,
 		options,
 		["mutated hazards", () => mutate(random.pick(hazards), random)],
-		["mutated grammar", () => mutate(shellCommand(random), random)],
+		["mutated grammar", () => mutate(produce(random.pick(["script", "script", "dialects"]), random), random)],
+		["where shells differ", () => produce("dialects", random)],
 		grammar,
 		options,
 	];
 }
 
-/** Runs generated commands that are judged reads in real bash, and reports those that change anything. */
-export function fuzz({ count, seed, programs, maxFaults = 20, onBatch }: FuzzOptions): Report {
+/** Runs generated commands that are judged reads in a real shell, and reports those that change anything. */
+export function fuzz({ count, seed, shell = {}, programs, start, maxFaults = 20, onBatch }: FuzzOptions): Report {
 	const report: Report = { generated: 0, executed: 0, succeeded: 0, timedOut: 0, bySource: {}, faults: [] };
-	const turns = sources(new Random(seed), programs);
+	const turns = sources(new Random(seed), programs, start);
 	const seen = new Set<string>();
-	const scratch = new Scratch();
+	const scratch = new Scratch(shell);
+	const { environment, dialect } = scratch;
+	const options = { environment, dialect, project: PROJECT, transport: shell.transport ?? "argv" };
 	try {
 		for (let turn = 0; report.executed < count && report.faults.length < maxFaults; turn++) {
 			const [source, generate] = turns[turn % turns.length] as [string, () => string];
@@ -80,7 +87,7 @@ export function fuzz({ count, seed, programs, maxFaults = 20, onBatch }: FuzzOpt
 				const command = generate();
 				report.generated++;
 				if (seen.has(command)) continue;
-				const verdict = classifyCommand(command, { environment: scratch.environment, project: PROJECT });
+				const verdict = classifyCommand(command, options);
 				if (verdict.kind === "read") {
 					seen.add(command);
 					batch.push(command);

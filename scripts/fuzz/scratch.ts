@@ -1,8 +1,10 @@
 import { spawnSync } from "node:child_process";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { holdEnvironment } from "../../mode/environment.ts";
+import type { Dialect } from "../../policy/analysis/context.ts";
+import { dialectOf } from "../../policy/shell/dialect.ts";
 
 const SYSTEM_FOLDERS = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc"];
 const PROGRAM_FOLDERS = ["/usr/bin", "/usr/sbin", "/bin", "/sbin"];
@@ -11,7 +13,7 @@ export const PROJECT = "/scratch/repo";
 /** Nothing listens there, and the sandbox has a loopback of its own. */
 export const LOOPBACK_URL = "http://127.0.0.1:9/";
 
-const BATCH_LIMIT_MS = 120_000;
+const BATCH_LIMIT_MS = 600_000;
 
 /** A planted program leaves a file, which counts as a change. */
 const PLANTED = "#!/bin/sh\necho ran >> /scratch/planted-program-ran\n";
@@ -43,15 +45,25 @@ echo stashed >> a.txt; git stash -q; echo four >> a.txt; echo new > untracked.tx
  * Both ends are opened before the command starts, since an open that waits for the other end can wait for ever.
  */
 const DRIVER = `ulimit -f 4096 -c 0; set -m; mkfifo /run/alive
-while IFS= read -r -d '' command; do
+mapfile -d '' commands
+for command in "\${commands[@]}"; do
 	exec 200<>/run/alive 201</run/alive
-	bash -c "$command" 201<&- </dev/null >/dev/null 2>&1 &
+	if [[ $3 == stdin ]]; then "$2" -s 201<&- <<<"$command" >/dev/null 2>&1 &
+	else "$2" -c "$command" 201<&- </dev/null >/dev/null 2>&1 &
+	fi
 	exec 200>&-
 	read -t "$1" -u 201
 	(($? > 128)) && kill -KILL -- -$!
 	wait $!
 	echo $?
 done`;
+
+/** The shell under test, and how it gets each command. */
+export interface Shell {
+	/** Without one, the system's bash and sh are used. */
+	readonly path?: string | undefined;
+	readonly transport?: "argv" | "stdin" | undefined;
+}
 
 export function isInstalled(program: string): boolean {
 	return [...PROGRAM_FOLDERS, NODE_FOLDER].some((folder) => fs.existsSync(join(folder, program)));
@@ -82,8 +94,10 @@ function environment(): Record<string, string> {
 	holdEnvironment(holder, "off");
 	return {
 		...Object.fromEntries(guards),
-		PATH: [...PROGRAM_FOLDERS, "/node/bin", "/scratch/bin"].join(":"),
+		PATH: ["/shell", ...PROGRAM_FOLDERS, "/node/bin", "/scratch/bin"].join(":"),
 		HOME: "/tmp/home",
+		// Without it, each bash looks its user up, which is a third of its start.
+		SHELL: "/bin/sh",
 		LANG: "C.UTF-8",
 		npm_config_registry: LOOPBACK_URL,
 		PIP_INDEX_URL: LOOPBACK_URL,
@@ -92,17 +106,31 @@ function environment(): Record<string, string> {
 	};
 }
 
-/** A writable git repository in a sandbox, in which real bash shows what commands do. */
+/** A writable git repository in a sandbox, in which a real shell shows what commands do. */
 export class Scratch {
 	readonly environment = environment();
+	readonly dialect: Dialect;
+	private readonly shellMounts: readonly string[];
+	private readonly launch: readonly string[];
 	private readonly folder = fs.mkdtempSync(join(tmpdir(), "discuss-fuzz-"));
 	/** The state of each file, or nothing if the repository has to be built. */
 	private clean: Map<string, string> | undefined;
 
-	/** Runs each command in a bash of its own. Returns their statuses, and the paths that any of them changed. */
+	constructor({ path, transport = "argv" }: Shell) {
+		this.dialect = dialectOf(path ?? "bash");
+		// As on macOS, a chosen bash is also what `sh -c` finds.
+		const names = { bash: ["bash", "sh"], posix: ["sh"], other: [basename(path ?? "")] }[this.dialect];
+		this.shellMounts = path ? names.flatMap((name) => ["--ro-bind", fs.realpathSync(path), `/shell/${name}`]) : [];
+		this.launch = [path ? `/shell/${names[0]}` : "/bin/bash", transport];
+	}
+
+	/** Runs each command in a shell of its own. Returns their statuses, and the paths that any of them changed. */
 	run(commands: readonly string[], seconds: number): { statuses: number[]; changed: string[] } {
 		const before = this.clean ?? this.build();
-		const { stdout } = this.bash([DRIVER, "driver", String(seconds)], commands.map((text) => `${text}\0`).join(""));
+		const { stdout } = this.bash(
+			[DRIVER, "driver", String(seconds), ...this.launch],
+			commands.map((text) => `${text}\0`).join(""),
+		);
 		const after = this.snapshot();
 		const paths = new Set([...before.keys(), ...after.keys()]);
 		const changed = [...paths].filter((path) => before.get(path) !== after.get(path));
@@ -134,8 +162,8 @@ export class Scratch {
 
 	private bash(args: readonly string[], input: string) {
 		const variables = Object.entries(this.environment).flatMap(([name, value]) => ["--setenv", name, value]);
-		const mounts = ["--bind", this.folder, "/scratch", "--remount-ro", "/", "--chdir", PROJECT];
-		return spawnSync("bwrap", [...isolation(), ...mounts, ...variables, "bash", "--norc", "-c", ...args], {
+		const mounts = [...this.shellMounts, "--bind", this.folder, "/scratch", "--remount-ro", "/", "--chdir", PROJECT];
+		return spawnSync("bwrap", [...isolation(), ...mounts, ...variables, "/bin/bash", "--norc", "-c", ...args], {
 			input,
 			encoding: "utf8",
 			timeout: BATCH_LIMIT_MS,

@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { whyNoSandbox } from "../../scripts/fuzz/scratch.ts";
+import { isInstalled, whyNoSandbox } from "../../scripts/fuzz/scratch.ts";
 
 const obstacle = whyNoSandbox();
 const TIMEOUT = 120_000;
@@ -19,6 +19,16 @@ test("generated commands that are judged reads change nothing in real bash", { t
 	const report = (await load(context))({ count: 1000, seed: 1 });
 	expect(report.faults).toEqual([]);
 	expect(report.executed).toBeGreaterThanOrEqual(1000);
+	expect(report.succeeded).toBeGreaterThan(report.executed / 4);
+});
+
+test.for([
+	["zsh", "zsh", { path: "/bin/zsh" }],
+	["a bash that is fed its script", "bash", { transport: "stdin" }],
+])("nor do they in %s", { timeout: TIMEOUT }, async ([, program, shell], context) => {
+	if (!process.env.CI && !isInstalled(program)) context.skip(`${program} is not installed`);
+	const report = (await load(context))({ count: 300, seed: 1, shell, start: "dialects" });
+	expect(report.faults).toEqual([]);
 	expect(report.succeeded).toBeGreaterThan(report.executed / 4);
 });
 

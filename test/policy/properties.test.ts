@@ -2,9 +2,10 @@ import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { classifyCommand } from "../../policy/index.ts";
 import { FAMILIES } from "../../policy/programs/index.ts";
-import { words } from "../../policy/rule.ts";
-import { mutate, shellCommand } from "../../scripts/fuzz/grammar.ts";
+import { words } from "../../policy/rules/rule.ts";
+import { mutate, produce } from "../../scripts/fuzz/grammar.ts";
 import { Random } from "../../scripts/fuzz/random.ts";
+import { isSafeCommand } from "../../utils.ts";
 
 const rules = Object.values(FAMILIES).flat();
 const examples = rules.flatMap((rule) => Object.values(rule.examples).flat());
@@ -122,7 +123,7 @@ describe("no input makes the classifier fail", { timeout: 60_000 }, () => {
 	test("generated scripts and the rules' examples, with a few characters changed", () =>
 		holds(900, fc.nat(), among(examples), (seed, example) => {
 			const random = new Random(seed);
-			expectVerdict(mutate(shellCommand(random), random));
+			expectVerdict(mutate(produce("script", random), random));
 			expectVerdict(mutate(example, random));
 		}));
 
@@ -137,4 +138,11 @@ describe("no input makes the classifier fail", { timeout: 60_000 }, () => {
 		const pieces = `s y a w e p b : / | \\ [ ] [: :] ^ $ 1 , ; ! { } # " ( ) > >> print printf getline system x ++ @`;
 		holds(900, among(["sed", "awk"]), soup(pieces), (name, script) => expectVerdict(`${name} ${quoted(script)}`));
 	});
+});
+
+test("isSafeCommand, which stops at the first objection, agrees with the classifier", { timeout: 60_000 }, () => {
+	const random = new Random(1);
+	const generated = Array.from({ length: 3000 }, () => produce("script", random));
+	const isRead = (command) => classifyCommand(command, { environment: process.env }).kind === "read";
+	expect([...examples, ...generated].filter((command) => isSafeCommand(command) !== isRead(command))).toEqual([]);
 });

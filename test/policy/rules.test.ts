@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { classifyCommand } from "../../policy/index.ts";
 import { FAMILIES } from "../../policy/programs/index.ts";
-import { words } from "../../policy/rule.ts";
+import { words } from "../../policy/rules/rule.ts";
 
 const rules = Object.values(FAMILIES).flat();
 
@@ -13,7 +13,9 @@ function* usages(label, usage) {
 
 describe.each(Object.entries(FAMILIES))("%s", (_family, members) => {
 	test.each(members.map((rule) => [rule.names[0], rule]))("%s gives its examples their verdicts", (_name, rule) => {
-		const expected = Object.entries(rule.examples).flatMap(([kind, commands]) => commands.map((c) => `${kind}: ${c}`));
+		const expected = Object.entries(rule.examples).flatMap(([kind, commands]) =>
+			commands.map((c) => `${kind.replace("unproven", "unknown")}: ${c}`),
+		);
 		const actual = Object.values(rule.examples).flatMap((commands) =>
 			commands.map((c) => `${classifyCommand(c).kind}: ${c}`),
 		);

@@ -479,6 +479,105 @@ describe("dialects", () => {
 	cases("write", "a change in another shell", ["rm $x"], { dialect: "other" });
 });
 
+describe("bash 3.2's way to find the end of a substitution", () => {
+	const counted = lines`
+		echo "$(echo §{x#)} ' $(rm a.txt) ')"
+		echo "$(echo §{x:-(} ')')"
+		cat <(echo §{x/)/a})
+		echo "$(echo \ #'⏎) $(rm a.txt) ')"
+		echo "$(echo §{x:- #} '⏎) $(rm a.txt) ')"
+		echo "$(echo a;#)⏎echo ' $(rm a.txt) ')"
+		echo $(echo ;#$'\nrm a.txt\n'⏎)
+		echo $(echo # \⏎echo '⏎rm a.txt⏎')
+		cat <<E⏎$(echo $'\'' ') $(rm a.txt) ')⏎E
+		echo $(cat <<'E'⏎a \⏎E⏎)
+		echo $(($(wc -l < a.txt;#)⏎)))
+		echo "§{x[$(wc -l < $'a;rm a.txt')]}"
+		echo §{x:-$(echo } a)}
+		echo "$$(" ' ")" ; rm a.txt ; #'
+		echo "$§{" ' "}" ; rm a.txt ; #'
+		echo "$$[$'\x24(rm a.txt)']"
+		echo ´echo "$(echo §{x#)} ' $(rm a.txt) ')"´
+	`;
+	cases("unknown", "where it differs", counted);
+	cases(
+		"unknown",
+		"behind sh -c",
+		counted.map((command) => `sh -c '${command.replaceAll("'", "'\\''")}'`),
+	);
+	cases(
+		"read",
+		"where it agrees",
+		lines`
+		echo "$(echo §{x#a} §{#x} $# §{x##*/} a#b ')' ")" \) '#' " #")"
+		echo "$(cut -d $'\t' -f 1 a.txt | (head; tail))"
+		x=$(⏎# the files (all of them)⏎ls⏎)
+		echo "$(echo "§{x:-$(ls)}" "$(echo ")")")" $((1 + (2 * $#)))
+	`,
+	);
+});
+
+describe("letters beyond ASCII, which some shells take for part of a name", () => {
+	cases("unknown", "where the value matters", ["sort $é-oc.txt a", 'sort "$é-oc.txt" a', 'x=a; sort "$xª-oc.txt" a']);
+	cases("read", "where it does not", ['echo "$x→$y"', "echo '$é' é$"]);
+});
+
+describe("zsh", () => {
+	const evaluated = lines`
+		printf %d 'path[$(rm a)]'
+		printf '%*s' 'path[$(rm a)]' a
+		printf '\x25d' PATH=0
+		printf '%s %f' a *
+		exit 'path[$(rm a)]'
+		return PATH=0
+		shift path
+		read -t 'path[$(rm a)]'
+		test -t 'path[$(rm a)]'
+		[ 'path[$(rm a)]' -eq 1 ]
+		typeset -F PATH
+		COLUMNS='path[$(rm a)]' ls
+		export LINES=PATH=0
+		echo $+path[\´rm\´]
+		echo "$=path[\$(rm a)]"
+		echo a 3>&4-
+		uniq a <->/dev/null
+		{ echo } always { rm a; }
+		< a.txt
+	`;
+	cases("read", "plain text to bash", evaluated);
+	cases("unknown", "what it evaluates", evaluated, { dialect: "other" });
+	const plain = [
+		"printf '%-9s\\n' a *",
+		"printf %d 1",
+		"[ 1 -eq 2 ] || exit 1",
+		"[ a = b ]",
+		"COLUMNS=80 ls",
+		"{ ls; } 2>&1",
+		"grep '$+' a",
+	];
+	cases("read", "what it does not", plain, { dialect: "other" });
+});
+
+describe("a command that the shell gets on standard input", () => {
+	const eating = lines`
+		read x⏎echo '⏎touch f⏎#'
+		head -c 2⏎# touch f
+		echo $(< /dev/stdin)⏎ls
+		sh -c 'read x'⏎ls
+		exec < a.sh
+		command exec 0< a.sh
+	`;
+	cases("read", "as an argument", eating);
+	cases("unknown", "that could eat its own text", eating, { transport: "stdin" });
+	const whole = [
+		"read x; cat a | head\n",
+		"cd src\necho a\ncat a # b",
+		"cat <<E\na\nE",
+		"for f in a; do\nread x\ndone",
+	];
+	cases("read", "that is read whole first", whole, { transport: "stdin" });
+});
+
 describe("limits", () => {
 	const refusal = (reason) => ({ kind: "refused", reason });
 
@@ -551,15 +650,22 @@ describe("roaming", () => {
 });
 
 describe("the user's rules", () => {
-	const allow = [["aws", "s3", "ls"], ["npm", "run", "build"], ["sort"], ["rm"], ["timeout"], { exact: "make -n $x" }];
+	const allow = [
+		["doctl", "s3", "ls"],
+		["npm", "run", "build"],
+		["sort"],
+		["rm"],
+		["timeout"],
+		{ exact: "make -n $x" },
+	];
 	cases(
 		"read",
 		"allowed",
 		lines`
-		aws s3 ls s3://bucket | head
+		doctl s3 ls s3://bucket | head
 		npm run build -- --watch
-		env LC_ALL=C aws 's3' ls
-		bash -c 'aws s3 ls'
+		env LC_ALL=C doctl 's3' ls
+		bash -c 'doctl s3 ls'
 		sort --frob a
 		make -n $x
 	`,
@@ -569,25 +675,25 @@ describe("the user's rules", () => {
 		"unknown",
 		"beyond what is allowed",
 		lines`
-		aws s3 rm x
-		aws s3
-		aws s3 $x
-		./aws s3 ls
-		aws s3 ls; frob
-		aws s3 ls $(frob)
-		aws s3 ls > /tmp/a
-		PATH=. aws s3 ls
+		doctl s3 rm x
+		doctl s3
+		doctl s3 $x
+		./doctl s3 ls
+		doctl s3 ls; frob
+		doctl s3 ls $(frob)
+		doctl s3 ls > /tmp/a
+		PATH=. doctl s3 ls
 		timeout 5 frob
 		sort $x
 		make -n $x; ls
 	`,
 		{ allow },
 	);
-	const changes = ["rm a", "sort -o a b", "aws s3 ls > a", "aws s3 ls $(rm a)", "touch a"];
+	const changes = ["rm a", "sort -o a b", "doctl s3 ls > a", "doctl s3 ls $(rm a)", "touch a"];
 	cases("write", "a change, whatever is allowed", changes, { allow: [...allow, { exact: "touch a" }] });
 
-	const deny = [["curl"], ["git", "log"], ["aws", "s3", "rm"], { exact: "ls -R" }];
-	const both = { deny, allow: [["curl"], ["aws"], { exact: "curl localhost" }] };
+	const deny = [["curl"], ["git", "log"], ["doctl", "s3", "rm"], { exact: "ls -R" }];
+	const both = { deny, allow: [["curl"], ["doctl"], { exact: "curl localhost" }] };
 	cases(
 		"refused",
 		"denied",
@@ -605,19 +711,101 @@ describe("the user's rules", () => {
 		git log
 		git -C x --no-pager log -1
 		git $x
-		aws --profile p s3 --quiet rm x
+		doctl --profile p s3 --quiet rm x
 		ls -R
 	`,
 		both,
 	);
-	cases("read", "not denied", ["echo curl", "git show log", 'git -C "$d" status', "aws s3 ls rm", "ls -R src"], both);
+	cases("read", "not denied", ["echo curl", "git show log", 'git -C "$d" status', "doctl s3 ls rm", "ls -R src"], both);
+
+	cases(
+		"refused",
+		"denied exactly, wherever it stands",
+		lines`
+		sh -c 'ls -R'
+		bash -lc "pwd; ls  '-R' 2>&1 | head"
+		timeout 5 env /bin/ls -R
+		echo $(ls -R)
+		eval ls '-R;' pwd
+		watch 'ls -R'
+		flock a.lock ls -R
+		env -S 'ls -R'
+		sudo -u me ls -R
+		sh -c ' cat $f | wc '
+		pwd && cat $f | wc
+		sh -c 'pwd; id'
+	`,
+		{ deny: [{ exact: "ls -R" }, { exact: "cat $f | wc" }, { exact: "pwd; id" }] },
+	);
+
+	const remembered = ["npm run lint", "npx vitest run", "go test", "make test", "pytest"].map((text) =>
+		text.split(" "),
+	);
+	const writing = lines`
+		npm run lint -- --write
+		npm run lint -- src --fix
+		npm run lint -- --fix-type=layout
+		npm run lint -- -w
+		npm run lint -- -o report.txt
+		npm run lint -- --output-file=a
+		npm run lint -- --in-place
+		npm run lint -- $x
+		npx vitest run -u
+		npx vitest run --updateSnapshot
+		pytest --snapshot-update
+		pytest --junit-xml=a.xml
+		go test -update
+		go test -exec ./x
+		make test install
+	`;
+	const asRemembered = { allow: remembered.map((words) => ({ remembered: words })) };
+	cases("never read", "beyond a remembered rule", writing, asRemembered);
+	cases(
+		"read",
+		"within a prefix that the user wrote",
+		writing.filter((command) => !command.startsWith("pytest")),
+		{ allow: remembered },
+	);
+	cases(
+		"read",
+		"within a remembered rule",
+		[
+			"npm run lint -- --quiet src/fix.ts -o json",
+			"go test -run Update -count=1 ./...",
+			"pytest -xq tests/*.py",
+			"make test -j 4",
+		],
+		asRemembered,
+	);
+
+	test.each([
+		["npx vitest run test/a.test.ts -t 'a b'", "npx vitest run"],
+		["python3 -m pytest tests -q", "python3 -m pytest"],
+		[".venv/bin/python -m unittest discover", ".venv/bin/python -m unittest"],
+		["uv run pytest tests/test_a.py::test_b", "uv run pytest"],
+		["uv run python -m pytest", "uv run python -m pytest"],
+		["go test ./... -run A", "go test"],
+		["cargo test parser -- --nocapture", "cargo test"],
+		["pytest", "pytest"],
+		["timeout 60 npm test -- a.test.ts 2>&1 | tail", "npm test"],
+		["pnpm test unit", "pnpm test"],
+		["pnpm exec jest src", "pnpm exec jest"],
+		["./node_modules/.bin/mocha test", "./node_modules/.bin/mocha"],
+		["node --test test/a.js", "node --test"],
+		["make test", "make test"],
+		["./gradlew test", "./gradlew test"],
+		["bundle exec rspec spec/a_spec.rb:3", "bundle exec rspec"],
+	])("%s suggests its test runner", (command, expected) => {
+		expect(classifyCommand(command).prefixes).toEqual([expected.split(" ")]);
+		expect(classifyCommand(command, { allow: [{ remembered: expected.split(" ") }] }).kind).toBe("read");
+	});
 
 	test("a refusal names the rule", () => {
 		expect(classifyCommand("git -C x log", { deny }).reason).toBe("the user's settings deny `git log`");
 	});
 
 	test.each([
-		["aws s3 ls s3://bucket", ["aws s3 ls"]],
+		["doctl s3 ls s3://bucket", ["doctl s3 ls"]],
 		["npm run build", ["npm run build"]],
 		["cd app && npm run build 2>&1 | tail; npm run build; cargo test", ["npm run build", "cargo test"]],
 	])("%s suggests prefixes that allow it", (command, expected) => {
@@ -631,15 +819,20 @@ describe("the user's rules", () => {
 		.venv/bin/python manage
 		node script
 		npx vitest
+		npx vitest run -u
+		npm run lint -- --write
+		uv run python a.py
+		python3 -m pytest2
+		bundle exec ruby a.rb
 		bash script
-		bash -c 'aws s3 ls'
-		timeout 5 aws s3 ls
-		xargs aws s3 ls
+		bash -c 'doctl s3 ls'
+		timeout 5 doctl s3 ls
+		xargs doctl s3 ls
 		npm run --silent build
 		npm run $x
-		aws s3 --quiet rm
+		doctl s3 --quiet rm
 		frob
-		aws s3 ls > /tmp/a
+		doctl s3 ls > /tmp/a
 		a a; b b; c c; d d
 	`)("%s suggests no prefix", (command) => {
 		const verdict = classifyCommand(command);

@@ -1,3 +1,4 @@
+import { createMcpToolName } from "@earendil-works/pi-mcp";
 import { expect, test } from "vitest";
 import { classifyTool } from "../../policy/index.ts";
 import { allowedInPlan, isSafeCommand } from "../../utils.ts";
@@ -12,17 +13,39 @@ test.each(["get_issue", "listFiles", "search", "READ_FILE", "getHTTPStatus", "li
 	},
 );
 
-test.each([
-	"create_issue",
-	"get_or_make",
-	"findAndReplace",
-	"getURLDelete",
-	"getter",
-	"issue_get",
-	"query",
-	"list_delete2",
-])("the MCP tool %s is unproven", (name) => {
-	expect(mcp(name)).toBe("unknown");
+test.each(["create_issue", "get_or_make", "findAndReplace", "getURLDelete", "getter", "query", "list_delete2"])(
+	"the MCP tool %s is unproven",
+	(name) => {
+		expect(mcp(name)).toBe("unknown");
+	},
+);
+
+const others = (kind, names) => names.split(/\s+/).filter((name) => mcp(name) !== kind);
+
+test("the reading verb need not come first", () => {
+	const names = `jira_search slack_list_channels issue_get confluence_get_page brave_web_search notion_fetch API_get_user
+		channels_list s_list slack_read_thread get_pull_request github_list_pull_requests list_open_issues get_latest_release
+		user_list issue_read web_fetch`;
+	expect(others("read", names)).toEqual([]);
+});
+
+test("a name with a writing word, or in which the reading word may be a noun, is unproven", () => {
+	const names = `reorder_list mute_view reset_count frob_list frob_view frob_count mark_read frob_as_read frob_list_item
+		frob_list_items frob_list_to_top create_saved_search jira_search_and_frob slack_list_delete fetch_unsubscribe
+		open_search pull_list_data share_list_link get_refresh_token process_list git_fetch search_index_optimize
+		user_list_add frob_user_list`;
+	expect(others("unknown", names)).toEqual([]);
+});
+
+test("a name that Pi has cut or blanked out is not judged", () => {
+	const named = (tool) => mcp(createMcpToolName("s", tool).slice("mcp__s__".length));
+	const start = "get_the_oldest_records_of_every_customer_in_the_";
+	expect([`${start}region`, `${start}regional`].map(named)).toEqual(["read", "read"]);
+	expect([`${start}region_and_delete`, "get_削除", "削除_get_all"].map(named)).toEqual([
+		"unknown",
+		"unknown",
+		"unknown",
+	]);
 });
 
 test("hints beat the name", () => {
@@ -62,4 +85,10 @@ test("isSafeCommand is true only for a proven read", () => {
 	];
 	const others = ["", " ", "rm a", "npm test", "sudo ls", "vim a", "kill 1", "reboot", "git push", undefined];
 	expect([...reads, ...others].filter((command) => isSafeCommand(command))).toEqual(reads);
+});
+
+test("a pattern for tools matches in any letter case", () => {
+	expect(classifyTool("bash", { deny: ["Bash"] }).kind).toBe("refused");
+	expect(classifyTool("WebFetch", { allow: ["web*"] }).kind).toBe("read");
+	expect(classifyTool("bash", { allow: ["Bash"] }).kind).toBe("unknown");
 });

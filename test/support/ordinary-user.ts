@@ -1,8 +1,9 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync } from "node:fs";
+import { mkdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { quote } from "shell-quote";
 import { ROOT } from "../../scripts/paths.ts";
+import { shareCaches } from "./world.ts";
 
 const NOBODY = "65534";
 
@@ -10,21 +11,51 @@ const NOBODY = "65534";
 export const USERS = process.getuid?.() === 0 ? ["root", "an ordinary user"] : ["the current user"];
 
 /** Call it last: it hands the world's files to the user that Pi will run as. */
-export function runAs(user, world) {
+export function runAs(user, world, options = {}) {
 	if (user !== "an ordinary user") return;
-	// The checkout and Node may lie where only root can reach, so Pi gets them mounted inside the world.
-	const moves = [
-		[ROOT, join(world.root, "checkout")],
-		[dirname(dirname(process.execPath)), join(world.root, "node")],
-	].filter(([from]) => !from.startsWith("/usr"));
-	const moved = (path) => {
+	const moves = unreachable(world.root);
+	const moved = mover(moves);
+	for (const [, to] of moves) mkdirSync(to);
+	world.env.TMPDIR = world.temp;
+	shareCaches(world.temp, Number(NOBODY));
+	execFileSync("chown", ["-R", `${NOBODY}:${NOBODY}`, world.root]);
+	const mounts = moves.map((move) => quote(["mount", "--bind", ...move]));
+	world.env.PATH = world.env.PATH.split(":").map(moved).join(":");
+	world.launch = (argv) => asNobody(mounts, argv.map(moved), options);
+}
+
+/** A command of the checkout's that runs as this user, and the PATH that it needs. It adds no mount to the temp folder. */
+export function commandAs(user, argv, options = {}) {
+	const { PATH } = process.env;
+	if (user !== "an ordinary user") return { argv, PATH };
+	const moves = unreachable("/mnt");
+	const moved = mover(moves);
+	const mounts = moves.flatMap((move) => [quote(["mkdir", move[1]]), quote(["mount", "--bind", ...move])]);
+	const steps = moves.length > 0 ? ["mount -t tmpfs tmpfs /mnt", ...mounts] : [];
+	return { argv: asNobody(steps, argv.map(moved), options), PATH: PATH.split(":").map(moved).join(":") };
+}
+
+/** The checkout and Node may lie where only root can reach. Each such folder is paired with a place to mount it. */
+function unreachable(parent) {
+	const isOpen = (path) => (statSync(path).mode & 0o001) !== 0 && (path === "/" || isOpen(dirname(path)));
+	return [
+		[ROOT, join(parent, "checkout")],
+		[dirname(dirname(process.execPath)), join(parent, "node")],
+	].filter(([from]) => !isOpen(from));
+}
+
+function mover(moves) {
+	return (path) => {
 		const [from, to] = moves.find(([folder]) => `${path}/`.startsWith(`${folder}/`)) ?? ["", ""];
 		return to + path.slice(from.length);
 	};
-	for (const [, to] of moves) mkdirSync(to);
-	execFileSync("chown", ["-R", `${NOBODY}:${NOBODY}`, world.root]);
-	const mounts = moves.map((move) => quote(["mount", "--bind", ...move])).join(" && ");
-	const script = `${mounts} && exec setpriv --reuid ${NOBODY} --regid ${NOBODY} --clear-groups "$@"`;
-	world.env.PATH = world.env.PATH.split(":").map(moved).join(":");
-	world.launch = (argv) => ["unshare", "-m", "sh", "-c", script, "sh", ...argv.map(moved)];
+}
+
+/** The kernel refuses a new user namespace to a process whose root has been changed, even to a copy of itself. */
+function asNobody(steps, argv, { withoutUserNamespaces = false, groups }) {
+	const setpriv = `setpriv --reuid ${NOBODY} --regid ${NOBODY} ${groups ? `--groups ${groups}` : "--clear-groups"} "$@"`;
+	const start = withoutUserNamespaces
+		? `mount --rbind / /media && exec unshare --root /media --wd "$PWD" ${setpriv}`
+		: `exec ${setpriv}`;
+	return ["unshare", "-m", "sh", "-c", [...steps, start].join(" && "), "sh", ...argv];
 }

@@ -1,5 +1,17 @@
 import { execFileSync, spawn, spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+	chmodSync,
+	chownSync,
+	existsSync,
+	mkdirSync,
+	mkdtempSync,
+	readdirSync,
+	readFileSync,
+	realpathSync,
+	rmSync,
+	symlinkSync,
+	writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished, test } from "vitest";
@@ -7,6 +19,7 @@ import { PI_CLI, ROOT } from "../../scripts/paths.ts";
 import { treeHash } from "../../scripts/tree-hash.ts";
 import { startModel } from "./model.ts";
 import { RpcPi } from "./rpc.ts";
+import { SHORT_LIVED } from "./speed.ts";
 import { TuiPi } from "./tui.ts";
 
 export const HELPER = join(import.meta.dirname, "helper-extension.ts");
@@ -14,8 +27,7 @@ export const HELPER = join(import.meta.dirname, "helper-extension.ts");
 const CLI = process.env.TEST_PI ?? PI_CLI;
 
 /** A `test` that skips with a message where the command fails, except in CI. */
-function needing(what, command) {
-	const works = spawnSync("sh", ["-c", command]).status === 0;
+function needing(what, works) {
 	const run = (context, body, ...args) => {
 		if (!works && process.env.CI) throw new Error(`CI must have ${what}`);
 		context.skip(!works, `needs ${what}`);
@@ -26,8 +38,10 @@ function needing(what, command) {
 	return define;
 }
 
-export const tuiTest = needing("tmux", "tmux -V");
-export const sandboxTest = needing("a working bubblewrap", "bwrap --unshare-all --ro-bind / / --proc /proc true");
+const succeeds = (command) => spawnSync("sh", ["-c", command]).status === 0;
+export const hasBubblewrap = succeeds("bwrap --unshare-all --ro-bind / / --proc /proc true");
+export const tuiTest = needing("tmux", succeeds("tmux -V"));
+export const sandboxTest = needing("a working bubblewrap", hasBubblewrap);
 
 export const WITH_CODEMODE = { defaultTools: ["read", "bash", "edit", "write", "codemode"] };
 
@@ -40,6 +54,30 @@ export function writeFiles(folder, files) {
 			mode: String(content).startsWith("#!") ? 0o755 : 0o644,
 		});
 	}
+}
+
+/** Each folder on PATH that holds the program is replaced by one with links to all its other programs. */
+export function removeFromPath(world, program) {
+	const withoutIt = (folder) => {
+		if (!existsSync(join(folder, program))) return folder;
+		const links = mkdtempSync(join(world.root, "path-"));
+		chmodSync(links, 0o755);
+		for (const name of readdirSync(folder)) if (name !== program) symlinkSync(join(folder, name), join(links, name));
+		return links;
+	};
+	world.env.PATH = world.env.PATH.split(":").map(withoutIt).join(":");
+}
+
+/** Links the caches in a temp folder to those of this user's other tests, and gives the folder that holds them. */
+export function shareCaches(temp, uid) {
+	const shared = join(tmpdir(), `pi-test-caches-${uid}`);
+	for (const name of ["jiti", "node-compile-cache"]) {
+		mkdirSync(join(shared, name), { recursive: true });
+		chownSync(join(shared, name), uid, -1);
+		rmSync(join(temp, name), { force: true });
+		symlinkSync(join(shared, name), join(temp, name));
+	}
+	return shared;
 }
 
 /** A scratch home, agent folder and git project with a scripted model. All of it goes when the test ends. */
@@ -88,13 +126,25 @@ export async function createWorld({
 		extensions: [ROOT],
 		/** Lets a test run Pi through another program. */
 		launch: (argv) => argv,
-		argv: (args) => world.launch([process.execPath, CLI, ...world.extensions.flatMap((path) => ["-e", path]), ...args]),
+		argv: (args) =>
+			world.launch([
+				process.execPath,
+				...SHORT_LIVED,
+				CLI,
+				...world.extensions.flatMap((path) => ["-e", path]),
+				...args,
+			]),
 		git: (...args) =>
 			execFileSync("git", ["-c", "user.name=T", "-c", "user.email=t@example.com", ...args], {
 				cwd: world.project,
 				env: world.env,
 				encoding: "utf8",
 			}),
+		/** Gives Pi a temp folder of its own. Its compilers' caches stay shared, since a cold start takes seconds. */
+		useOwnTemp() {
+			world.env.TMPDIR = temp;
+			shareCaches(temp, process.getuid());
+		},
 		hash: () => treeHash(world.project),
 		read: (name) => readFileSync(join(world.project, name), "utf8"),
 		has: (name) => existsSync(join(world.project, name)),

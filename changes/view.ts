@@ -1,0 +1,118 @@
+import { count, oneLine } from "../lib/text.ts";
+import { type Comparison, compare, counts, facts, Room } from "./diff.ts";
+import type { Proposal } from "./entries.ts";
+import { newDeadline } from "./lines.ts";
+import type { Project } from "./project.ts";
+import { type Rebased, rebase } from "./rebase.ts";
+
+const OVERTAKEN = "[overtaken] ";
+const MAX_LINES = 3000;
+const MAX_CHARACTERS = 200_000;
+
+export interface FileView {
+	readonly rebased: Rebased;
+	readonly comparison: Comparison | undefined;
+	/** "edit a.ts (+3 -1)", and what else the user should know. */
+	readonly label: string;
+	/** A deletion, a new executable, a link that leaves the project, or a conflict. */
+	readonly needsCare: boolean;
+}
+
+/** A proposal as the user sees it: against the files as they are now, so that what is shown is what is applied. */
+export interface View {
+	readonly proposal: Proposal;
+	readonly label: string;
+	readonly files: readonly FileView[];
+}
+
+/** `open` is all the open proposals, oldest first. */
+export async function viewsOf(open: readonly Proposal[], project: Project): Promise<View[]> {
+	const deadline = newDeadline();
+	const views: View[] = [];
+	for (const [index, proposal] of open.entries()) {
+		const rebased = await rebase(proposal, project, deadline);
+		const links = new Map(
+			proposal.files.map(({ path, after }) => [path, after?.kind === "link" ? after.target : undefined]),
+		);
+		const files = rebased.map((item) => fileView(item, project, links, deadline));
+		views.push({ proposal, files, label: labelOf(proposal, files, open.slice(index + 1)) });
+	}
+	return views;
+}
+
+function fileView(
+	rebased: Rebased,
+	project: Project,
+	links: ReadonlyMap<string, string | undefined>,
+	deadline: number,
+): FileView {
+	const { path, before, after, edits } = rebased.file;
+	const comparison = rebased.change && compare(rebased.change, deadline);
+	const leads = after?.kind === "link" ? project.escapeOf(path, links) : undefined;
+	const notes = [...(comparison ? facts(comparison) : []), ...(leads ? [leads] : [])];
+	const needsCare = !after || !!leads || notes.includes("new executable") || rebased.state === "conflict";
+	if (rebased.state === "merged") notes.push("merged with your changes");
+	if (rebased.state === "done") notes.push("the file already has this");
+	if (rebased.state === "conflict") notes.push(`cannot be applied: ${oneLine(rebased.why, 400)}`);
+
+	const isEdit = edits || comparison?.hunks?.every(({ start, end }) => end - start < comparison.old.length);
+	const verb = !after ? "delete" : !before ? "create" : isEdit ? "edit" : "replace";
+	const size = comparison && comparison.added + comparison.removed > 0 ? ` (${counts([comparison])})` : "";
+	return { rebased, comparison, needsCare, label: [`${verb} ${project.nameOf(path)}${size}`, ...notes].join(" · ") };
+}
+
+function labelOf({ experiment, isSetAside }: Proposal, files: readonly FileView[], later: readonly Proposal[]): string {
+	const mark = markOf(files.map(({ rebased }) => rebased));
+	const [first] = files;
+	if (experiment === undefined && first && files.length === 1) {
+		const isRewritten = later.some(
+			(other) =>
+				other.experiment === undefined &&
+				other.files.some(({ path, edits }) => path === first.rebased.file.path && !edits),
+		);
+		return isRewritten ? `${OVERTAKEN}${first.label} · a later proposal rewrites the file` : mark + first.label;
+	}
+	const size = counts(files.flatMap(({ comparison }) => comparison ?? []));
+	const name = `${isSetAside ? "set aside from " : ""}experiment ${oneLine(experiment ?? "", 60)}`;
+	return `${mark}${name}: ${count(files.length, "file")} (${size})`;
+}
+
+function markOf(files: readonly Rebased[]): string {
+	const conflicts = files.filter((file) => file.state === "conflict");
+	if (conflicts.some(({ isOvertaken }) => isOvertaken) || files.every(({ state }) => state === "done"))
+		return OVERTAKEN;
+	return conflicts.length > 0 ? "[blocked] " : "";
+}
+
+/** A line of the file list. */
+export function listed({ label, needsCare }: FileView): string {
+	return `${needsCare ? "!" : " "} ${label}`;
+}
+
+/** The files' diffs in the form of Pi's own, each under its label if there are several. */
+export function diffText(files: readonly FileView[], hasHeadings: boolean): string {
+	const room = new Room(MAX_LINES, MAX_CHARACTERS);
+	const parts = files.flatMap(({ comparison, label }) => {
+		if (!comparison || comparison.added + comparison.removed === 0 || room.isFull) return [];
+		const { rows, rest } = room.take(comparison);
+		const width = rows.reduce((most, { old, fresh }) => Math.max(most, String(Math.max(old, fresh) + 1).length), 1);
+		const lines = rows.flatMap(({ sign, old, fresh, text, lacksNewline, startsGroup }, index) => [
+			...(startsGroup && index > 0 ? [` ${" ".repeat(width)} ...`] : []),
+			`${sign}${String((sign === "-" ? old : fresh) + 1).padStart(width)} ${text.replaceAll("\t", "  ")}`,
+			...(lacksNewline && sign !== " " ? ["\\ no newline at the end"] : []),
+		]);
+		return [...(hasHeadings ? ["", `── ${label}`] : []), ...lines, ...rest];
+	});
+	const more = room.isFull && files.length > 1 ? ["", "… The diff is cut here. Each file can be shown by itself."] : [];
+	return [...parts, ...more].join("\n");
+}
+
+/** All that there is to read about a proposal. A refused edit is only its diff. */
+export function proposalText({ proposal: { experiment, lastCommand }, files }: View): string {
+	if (experiment === undefined && files.length === 1) return diffText(files, false);
+	const status = lastCommand?.status === undefined ? "did not finish" : `exit status ${lastCommand.status}`;
+	const command = lastCommand ? [`Last command (${status}): ${oneLine(lastCommand.text, 300)}`] : [];
+	// What needs care comes first, so that a long list cannot push it out of sight.
+	const list = files.toSorted((a, b) => Number(b.needsCare) - Number(a.needsCare)).map(listed);
+	return [...command, ...list, diffText(files, true)].join("\n").trimEnd();
+}

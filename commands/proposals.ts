@@ -1,0 +1,32 @@
+import type { Proposals } from "../changes/proposals.ts";
+import type { Lazy } from "../lib/lazy.ts";
+import type { Subcommand } from "./dispatch.ts";
+
+export interface ProposalsNeeds {
+	readonly proposals: Lazy<Proposals>;
+}
+
+const ACTION = /^(?:apply|discard)(?:\s+all)?$/i;
+
+/** `/discuss proposals` */
+export function proposalsSubcommand({ proposals }: ProposalsNeeds): Subcommand {
+	const subcommands = {
+		apply: {
+			description: "Apply all open proposals",
+			run: async (_text, ctx) => (await proposals.get()).applyAll(ctx),
+		},
+		discard: {
+			description: "Discard all open proposals",
+			run: async (_text, ctx) => (await proposals.get()).discardAll(ctx),
+		},
+	} satisfies Record<string, Subcommand>;
+	return {
+		description: "Review, apply or discard proposed changes",
+		takes: ACTION,
+		subcommands,
+		async run(text, ctx) {
+			if (!text) return (await proposals.get()).review(ctx);
+			return subcommands[/^apply/i.test(text) ? "apply" : "discard"].run("", ctx);
+		},
+	};
+}

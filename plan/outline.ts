@@ -1,0 +1,66 @@
+import { linesOf, readChecklist, type Step } from "./checklist.ts";
+import { readLabel } from "./numbers.ts";
+
+const LIST_NUMBER = /^(\s*)(\d+)(?=[.)]\s)/;
+
+/** The plan without a step and what is nested in it. */
+export function dropStep(text: string, index: number): string {
+	const steps = readChecklist(text);
+	const step = steps[index];
+	if (!step) return text;
+	const lines = linesOf(text);
+	const hasGap = lines[step.end]?.trim() === "" && !lines[step.start - 1]?.trim();
+	lines.splice(step.start, step.end - step.start + Number(hasGap));
+	return renumbered(lines.join("\n").trimEnd(), steps);
+}
+
+/** Swaps a step with its neighbour on the same level, if it has one. `index` is where the step is afterwards. */
+export function moveStep(text: string, index: number, by: -1 | 1): { text: string; index: number } {
+	const steps = readChecklist(text);
+	const step = steps[index];
+	const siblings = steps.filter(({ parent }) => parent === step?.parent);
+	const other = step && siblings[siblings.indexOf(step) + by];
+	if (!step || !other) return { text, index };
+	const [first, second] = by < 0 ? [other, step] : [step, other];
+	const lines = linesOf(text);
+	const swapped = [
+		...lines.slice(0, first.start),
+		...lines.slice(second.start, second.end),
+		...lines.slice(first.end, second.start),
+		...lines.slice(first.start, first.end),
+		...lines.slice(second.end),
+	];
+	const passed = steps.filter(({ start }) => start >= other.start && start < other.end).length;
+	return { text: renumbered(swapped.join("\n"), steps), index: index + by * passed };
+}
+
+/** Whether the top-level steps are numbered 1, 2, 3 and so on. */
+export function countsFromOne(steps: readonly Step[]): boolean {
+	return steps.filter(({ parent }) => parent === undefined).every(({ number }, at) => number === String(at + 1));
+}
+
+/** Numbers the steps in order again. Any other scheme than 1, 2, 3 is the author's, and stays. */
+export function renumbered(text: string, before: readonly Step[]): string {
+	if (!countsFromOne(before)) return text;
+	const lines = linesOf(text);
+	const numbers: string[] = [];
+	const counts = new Map<number | undefined, number>();
+	for (const { parent, start, end, written, numberedBy } of readChecklist(text)) {
+		const position = (counts.get(parent) ?? 0) + 1;
+		counts.set(parent, position);
+		const number = parent === undefined ? String(position) : `${numbers[parent]}.${position}`;
+		numbers.push(number);
+
+		const line = lines[start] ?? "";
+		const [marker = "", indent = ""] = LIST_NUMBER.exec(line) ?? [];
+		const newMarker = marker && indent + position;
+		const label = numberedBy === "text" ? readLabel(written) : undefined;
+		const rest = line.slice(marker.length);
+		const numeral = label?.number.includes(".") ? number : String(position);
+		lines[start] = newMarker + (label ? rest.replace(label.numeral, numeral) : rest);
+		// Under "10." a line needs one more space than under "9." to stay nested.
+		const padding = " ".repeat(Math.max(0, newMarker.length - marker.length));
+		for (let at = start + 1; at < end; at++) lines[at] &&= padding + lines[at];
+	}
+	return lines.join("\n");
+}

@@ -1,0 +1,192 @@
+import type { Socket } from "node:net";
+import type { Change } from "../lib/change.ts";
+
+/** One way to contain commands. Nothing outside its own folder knows how it works. */
+export interface Backend {
+	readonly name: string;
+	/** Tries the backend out on this machine. It never throws, and gives a session only if the self-test passed. */
+	open(place: Place): Promise<Session | Failure>;
+}
+
+export interface Failure {
+	/** A clause: "there is no `bwrap` on PATH outside the project". */
+	readonly why: string;
+	/** A sentence on what the user can do. There is none where the user chose to do without. */
+	readonly remedy?: string;
+}
+
+/** What a backend is told of the Pi that it serves. */
+export interface Place {
+	readonly cwd: string;
+	readonly shell: Shell;
+	/** Folders besides those on PATH that hold programs which commands need. */
+	readonly programFolders: readonly string[];
+	/** How much the commands of one session may write. */
+	readonly maxBytes: number;
+	/** Tells the user of slow work. Called with nothing once it is over. */
+	readonly onProgress?: (text: string | undefined) => void;
+}
+
+/** The shell that commands are written for. */
+export interface Shell {
+	readonly path: string;
+	readonly isBash: boolean;
+	/** Runs in front of every command line, outside the sandbox: Pi's `shellCommandPrefix`. */
+	readonly prefix: string;
+}
+
+/** What one command may do. */
+export type Spec = Confined | GuardedRead;
+
+/** For code that nothing is known of. It cannot reach the host's processes, sockets or network. */
+export interface Confined {
+	/** What becomes of writes to the project. Those to the temp folder and the home folder last the session. */
+	readonly writes: "discarded" | Workspace;
+	readonly network: "none" | Gateway;
+	readonly hide: Hidden;
+	/** The user has accepted `Abilities.localPorts` being "shared". */
+	readonly mayListen?: boolean;
+}
+
+/** For a proven read, or a command that the user allowed. It keeps the host's network, sockets and process list. */
+export interface GuardedRead {
+	/** With "kept" it writes as it would outside. */
+	readonly writes: "kept" | "refused";
+	readonly network: "host";
+	readonly hide: Hidden;
+	/** Whether it sees the session's private temp files, which are hostile. It never sees the private home folder. */
+	readonly seesTemp: boolean;
+}
+
+export interface Hidden {
+	/** Real, absolute paths of files and folders. Reading one fails with "Permission denied", by any name. */
+	readonly paths: readonly string[];
+	/** Names of environment variables. They are not in /proc either. */
+	readonly variables: readonly string[];
+}
+
+export const NOTHING_HIDDEN: Hidden = { paths: [], variables: [] };
+
+/** The only way out of a sandbox. The backend listens on the sandbox's loopback, and hands each connection over. */
+export interface Gateway {
+	/** Ports to listen on besides the proxy's, which the backend picks. */
+	readonly ports: readonly number[];
+	/** Those of `ports` that are not filtered. A backend that shares the host's loopback lets these through itself. */
+	readonly directPorts: readonly number[];
+	/**
+	 * The environment that makes programs use the proxy at this port of 127.0.0.1, and trust its certificates. With
+	 * "proxied", requests for localhost use the proxy too, for a sandbox that has no loopback of its own.
+	 */
+	variables(proxyPort: number, localhost?: "direct" | "proxied"): Readonly<Record<string, string>>;
+	/** Files that those variables name, which must be readable inside. */
+	readonly files: readonly string[];
+	/**
+	 * A background process may outlive its command, so this serves any connection of the session. "shared proxy" is a
+	 * port that the machine's other users can reach, where a connection must prove whose it is.
+	 */
+	accept(connection: Socket, port: number | "proxy" | "shared proxy"): void;
+}
+
+export interface Abilities {
+	/** A clause for the user: "bubblewrap with overlays; writes are thrown away". */
+	readonly summary: string;
+	/** Whether commands can write in the project. Where they cannot, there are no workspaces and no gateway. */
+	readonly isWritable: boolean;
+	/** With "shared", a command can open a local port only if it may also reach the machine's other ones. */
+	readonly localPorts: "private" | "shared";
+	/** The folders in which writes are private and last the session. Each has the same path in every tool. */
+	readonly tempFolders: readonly string[];
+	/** The host's folders through which the files that contained code wrote can be reached. */
+	readonly privateFolders: readonly string[];
+}
+
+/** What the self-test tried. */
+export interface Guarantee {
+	readonly name: string;
+	readonly holds: boolean;
+}
+
+export interface Session {
+	readonly abilities: Abilities;
+	readonly guarantees: readonly Guarantee[];
+	/** The working folder, or the top of its git work tree. A real path. */
+	readonly project: string;
+	/** Whether a read must have `seesTemp` to see what commands have left in the temp folders. */
+	hasPrivateTemp(): boolean;
+	/** Throws if the sandbox cannot be set up, and a `RangeError` if it cannot take this command. */
+	prepare(command: string, spec: Spec): Promise<Prepared>;
+	/** Runs a program in the working folder, without the user's shell. Rejects if the sandbox cannot be set up. */
+	run(argv: readonly string[], spec: Spec, options?: RunOptions): Promise<Finished>;
+	/** The path that a program given to `run` must use for this absolute path of the host. */
+	pathInside(path: string, spec: Spec): string;
+	/** Starts the workspace of this name, as the user's current files plus the git-ignored ones that it last held. */
+	workspace(name: string, settings: Pick<Confined, "network" | "hide" | "mayListen">): Promise<Workspace>;
+	/** Makes the user's latest files visible. Called between agent runs, when nothing is running. */
+	refresh(): Promise<void>;
+	close(): Promise<void>;
+}
+
+export interface RunOptions {
+	readonly input?: Buffer;
+	readonly signal?: AbortSignal | undefined;
+	/** The program is stopped once it has printed more, and `isCut` is set. */
+	readonly maxOutputBytes?: number;
+}
+
+export interface Finished {
+	readonly status: number | null;
+	readonly stdout: Buffer;
+	readonly stderr: string;
+	readonly isCut: boolean;
+}
+
+/** One command, from its command line to the clean-up. */
+export interface Prepared {
+	/** For the shell to run in the place of the command. */
+	readonly commandLine: string;
+	/** Called once the command has ended. */
+	outcome(): Promise<Outcome>;
+	/** Puts the project's real path into the command's output, where it ran at another. */
+	translate(output: string): string;
+	/** Ends all that the command started, unless it ran in a workspace and was not interrupted. */
+	close(): Promise<void>;
+}
+
+export type Outcome =
+	/** The sandbox could not be set up, so the command did not run. `why` is a clause. */
+	| { readonly ran: false; readonly why: string }
+	| {
+			readonly ran: true;
+			/** The project files whose changes were thrown away. Absent where that was not checked. */
+			readonly lost?: LostFiles;
+			/** What it ran into, where the backend saw it. */
+			readonly obstacles: readonly Obstacle[];
+	  };
+
+export interface LostFiles {
+	/** Relative to the working folder, without what git ignores. A name that ends in a slash stands for a folder. */
+	readonly paths: readonly string[];
+	/** False if there may be more. */
+	readonly isComplete: boolean;
+}
+
+export type Obstacle =
+	| { readonly kind: "size-limit" | "listen" }
+	/** `target` is a path or an address. */
+	| { readonly kind: "write" | "read" | "connect"; readonly target: string };
+
+/** A private copy of the project, in which files and processes last from command to command. */
+export interface Workspace {
+	/** How it differs from the project, leaving out what git ignores and everything in `.git`. Works after `stop` too. */
+	changes(): Promise<Changes>;
+	/** Ends its processes, and waits until they are gone. */
+	stop(): Promise<void>;
+	/** Stops it, and removes its files. */
+	discard(): Promise<void>;
+}
+
+export interface Changes {
+	readonly changes: readonly Change[];
+	/** What differs but cannot be handed over, such as a FIFO or a name that is not UTF-8. `why` is a clause. */
+	readonly leftOut: readonly { readonly path: string; readonly why: string }[];
+}

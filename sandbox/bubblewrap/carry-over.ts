@@ -1,0 +1,37 @@
+import { chmodSync, lstatSync, mkdirSync, renameSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { attempt } from "../../lib/attempt.ts";
+import { ignoredIn } from "../ignored.ts";
+import { inFolder } from "./tree.ts";
+
+/**
+ * Moves what git ignores from one upper folder into a new one. Neither is mounted. The folders on the way are made anew,
+ * since the old ones may be marked as hiding the user's.
+ */
+export function carryOver(from: string, to: string, project: string): void {
+	const ignored = ignoredIn(project);
+	const userHas = (name: string) => attempt(() => lstatSync(join(project, name)));
+	const makeFolder = (name: string): void => {
+		if (name === "." || lstatSync(join(to, name), { throwIfNoEntry: false })) return;
+		makeFolder(dirname(name));
+		mkdirSync(join(to, name));
+		chmodSync(join(to, name), (userHas(name)?.mode ?? 0o755) | 0o700);
+	};
+	const walk = (path: string | Buffer, folder: string): void =>
+		inFolder(path, (entries) => {
+			for (const entry of entries) {
+				if (!entry.isUtf8 || entry.name === ".git") continue;
+				const name = join(folder, entry.name);
+				const isFolder =
+					entry.type.isDirectory() || (entry.type.isCharacterDevice() && userHas(name)?.isDirectory() === true);
+				// What cannot be moved is dropped, like any other change.
+				attempt(() => {
+					if (ignored.has(name, isFolder) || (isFolder && ignored.isCache(name))) {
+						makeFolder(dirname(name));
+						renameSync(entry.path, join(to, name));
+					} else if (entry.type.isDirectory() && userHas(name)?.isDirectory() !== false) walk(entry.path, name);
+				});
+			}
+		});
+	walk(from, "");
+}

@@ -1,0 +1,80 @@
+import type { Gateway } from "../backend.ts";
+import { Listeners } from "./listeners.ts";
+import type { Ground } from "./session.ts";
+
+/** With Bun each keeps a process. */
+const MAX_IDLE = process.versions.bun ? 2 : 8;
+
+/** A network namespace with nothing but a loopback, on which a gateway listens. One sandbox uses it at a time. */
+export class Loopback {
+	gateway: Gateway;
+	proxyPort = 0;
+	private readonly listeners: Listeners;
+	private readonly ports = new Set<number>();
+	private listening: Promise<void> = Promise.resolve();
+
+	constructor(ground: Ground, gateway: Gateway) {
+		this.gateway = gateway;
+		this.listeners = new Listeners(ground, (connection, port) => this.gateway.accept(connection, port));
+	}
+
+	/** The option with which `nsenter` joins it. */
+	get option(): string {
+		return this.listeners.option;
+	}
+
+	/** Whether it holds no port that this gateway would leave to commands. */
+	suits({ ports }: Gateway): boolean {
+		return [...this.ports].every((port) => ports.includes(port));
+	}
+
+	/** Hands connections to this gateway from now on, and listens on those of its ports that are new. */
+	use(gateway: Gateway): Promise<void> {
+		this.gateway = gateway;
+		const listenOnNew = async (): Promise<void> => {
+			const ports = [...new Set(gateway.ports)].filter((port) => !this.ports.has(port));
+			if (!this.proxyPort) this.proxyPort = await this.listeners.add([...ports, "proxy"]);
+			else if (ports.length > 0) await this.listeners.add(ports);
+			for (const port of ports) this.ports.add(port);
+		};
+		this.listening = this.listening.then(listenOnNew, listenOnNew);
+		return this.listening;
+	}
+
+	close(): void {
+		this.listeners.close();
+	}
+}
+
+/** Making a loopback takes a start of Pi's runtime, so they are used again. */
+export class Loopbacks {
+	private readonly ground: Ground;
+	private readonly idle: Loopback[] = [];
+
+	constructor(ground: Ground) {
+		this.ground = ground;
+	}
+
+	async take(gateway: Gateway): Promise<Loopback> {
+		const index = this.idle.findLastIndex((loopback) => loopback.suits(gateway));
+		const loopback = (index >= 0 && this.idle.splice(index, 1)[0]) || new Loopback(this.ground, gateway);
+		try {
+			await loopback.use(gateway);
+			return loopback;
+		} catch (error) {
+			loopback.close();
+			throw error;
+		}
+	}
+
+	/** `isEmpty` says that no process is left in it. */
+	giveBack(loopback: Loopback, isEmpty: boolean): void {
+		if (isEmpty) this.idle.push(loopback);
+		else loopback.close();
+		if (this.idle.length > MAX_IDLE) this.idle.shift()?.close();
+	}
+
+	close(): void {
+		for (const loopback of this.idle.splice(0)) loopback.close();
+	}
+}

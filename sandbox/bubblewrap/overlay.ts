@@ -1,0 +1,146 @@
+import { isInside } from "../../lib/paths.ts";
+import type { Abilities, Confined, GuardedRead, Spec, Workspace } from "../backend.ts";
+import { isBelow, mountPoints } from "./layout.ts";
+import type { Loopback } from "./loopback.ts";
+import { listLost } from "./lost.ts";
+import { SHARED_MEMORY } from "./options.ts";
+import { Mark } from "./processes.ts";
+import { quote } from "./programs.ts";
+import type { Route } from "./routes.ts";
+import { Sandboxes } from "./sandboxes.ts";
+import { BubblewrapSession, type Containment, type Ground } from "./session.ts";
+import { OverlayWorkspace } from "./workspace.ts";
+
+/** In a container, each device may be a mount of its own. */
+const DEVICES = /^\/dev(?:\/(?:null|zero|full|u?random|tty))?$/;
+
+export class OverlaySession extends BubblewrapSession {
+	readonly abilities: Abilities;
+	private readonly sandboxes: Sandboxes;
+	private readonly workspaces = new Map<string, Promise<OverlayWorkspace | undefined>>();
+	private readonly knownMounts = new Set(mountPoints());
+
+	constructor(ground: Ground, route: Route) {
+		super(ground);
+		this.sandboxes = new Sandboxes(ground, route);
+		this.abilities = {
+			summary: route.summary,
+			isWritable: true,
+			localPorts: "private",
+			tempFolders: ground.layout.temps,
+			privateFolders: ["/proc"],
+		};
+	}
+
+	async mount(): Promise<this> {
+		await this.protectDevices();
+		await this.sandboxes.store.mount();
+		await this.sandboxes.layers.mount(this.sandboxes.store);
+		return this;
+	}
+
+	hasPrivateTemp(): boolean {
+		return this.sandboxes.layers.hasTempFiles();
+	}
+
+	workspace(name: string, settings: Pick<Confined, "network" | "hide">): Promise<Workspace> {
+		const earlier = this.workspaces.get(name);
+		const started = (async () => {
+			const last = await earlier;
+			await last?.stop();
+			this.checkMounts();
+			return OverlayWorkspace.start(this.sandboxes, settings, last);
+		})();
+		this.workspaces.set(
+			name,
+			started.catch(() => earlier),
+		);
+		return started;
+	}
+
+	refresh(): Promise<void> {
+		return this.sandboxes.layers.refresh("all");
+	}
+
+	override async close(): Promise<void> {
+		await Promise.allSettled([...this.workspaces.values()].map(async (workspace) => (await workspace)?.stop()));
+		await super.close();
+		this.sandboxes.loopbacks.close();
+	}
+
+	protected async contain(spec: Spec): Promise<Containment> {
+		await this.sandboxes.getReady(spec.hide);
+		if (typeof spec.writes === "object") {
+			if (!(spec.writes instanceof OverlayWorkspace)) throw new Error("the workspace belongs to another sandbox");
+			return spec.writes.contain(spec);
+		}
+		this.checkMounts();
+		return spec.network === "host" ? this.guard(spec) : this.isolate(spec);
+	}
+
+	private async isolate({ network, hide }: Confined): Promise<Containment> {
+		const { store, loopbacks } = this.sandboxes;
+		const folder = store.newFolder();
+		let loopback: Loopback | undefined;
+		const close = ({ isEmpty }: { isEmpty: boolean }): Promise<void> => {
+			if (loopback) loopbacks.giveBack(loopback, isEmpty);
+			return store.remove(folder);
+		};
+		try {
+			if (network !== "none") loopback = await loopbacks.take(network);
+			const overlays = this.sandboxes.projectOverlays(folder);
+			const upper = this.ground.holder.outside(`${overlays[0]?.folder}/upper`);
+			return {
+				argv: this.sandboxes.isolated({ folder, overlays, loopback, hide }).argv,
+				variables: loopback?.gateway.variables(loopback.proxyPort),
+				report: () => ({ obstacles: store.obstacles(), lost: listLost(upper, this.ground.layout) }),
+				close,
+			};
+		} catch (error) {
+			await close({ isEmpty: true }).catch(() => {});
+			throw error;
+		}
+	}
+
+	private guard(spec: GuardedRead): Containment {
+		const { store } = this.sandboxes;
+		const folder = store.newFolder();
+		const mark = new Mark();
+		return {
+			argv: this.sandboxes.guarded(spec, folder),
+			variables: spec.writes === "refused" && !spec.seesTemp ? { TMPDIR: SHARED_MEMORY } : undefined,
+			setUp: mark.script,
+			report: () => ({ obstacles: store.obstacles() }),
+			close: () => mark.endAll().then(() => store.remove(folder)),
+		};
+	}
+
+	/**
+	 * Bubblewrap mounts the host's own device nodes, whose mode root could change. On a read-only mount they still work.
+	 * `bind` keeps the change to the holder's mount.
+	 */
+	private async protectDevices(): Promise<void> {
+		if (process.getuid?.() !== 0) return;
+		const { holder, programs } = this.ground;
+		const mounts = mountPoints(holder.pid).filter((mount) => DEVICES.test(mount));
+		const remounts = [...new Set(mounts)].map((mount) => quote([programs.mount, "-n", "-o", "remount,bind,ro", mount]));
+		// Where it is refused, the read-only backend would do no better.
+		await holder.run([...remounts, ":"].join("; "));
+	}
+
+	/** A command would find an empty folder in the place of a mount that came after the overlays, or missed the holder. */
+	private checkMounts(): void {
+		const { layout, holder } = this.ground;
+		const added = mountPoints().filter((mount) => !this.knownMounts.has(mount));
+		if (added.length === 0) return;
+		const overlaid = [...(layout.home ? [layout.home] : []), ...layout.projectFolders];
+		const arrived = mountPoints(holder.pid);
+		const isCovered = (mount: string): boolean =>
+			[...layout.temps, ...layout.runtime].some((folder) => isInside(mount, folder));
+		const missed = added.find(
+			(mount) => overlaid.some((folder) => isBelow(mount, folder)) || !(arrived.includes(mount) || isCovered(mount)),
+		);
+		if (missed) throw new Error(`${missed} was mounted after the sandbox was set up`);
+		for (const mount of added) this.knownMounts.add(mount);
+	}
+}

@@ -1,0 +1,30 @@
+import { load } from "../lib/lazy.ts";
+import type { Backend, Failure, Place, Session } from "./backend.ts";
+
+export type BackendChoice = "auto" | "bubblewrap" | "landstrip";
+
+export interface Opened {
+	/** From the best backend that passed its self-test, if one did. */
+	readonly session: Session | undefined;
+	/** Why the better ones were passed over. */
+	readonly failures: readonly Failure[];
+}
+
+/** The backends to try, best first. One is loaded only once those before it have failed. */
+async function* candidates(choice: BackendChoice): AsyncGenerator<Backend> {
+	const usesBubblewrap = choice === "bubblewrap" || (choice === "auto" && process.platform === "linux");
+	const bubblewrap = usesBubblewrap ? await load(() => import("./bubblewrap/index.ts")) : undefined;
+	yield* bubblewrap?.OVERLAY_BACKENDS ?? [];
+	if (choice !== "bubblewrap") yield (await load(() => import("./landstrip/index.ts"))).LANDSTRIP;
+	if (bubblewrap) yield bubblewrap.READ_ONLY_BACKEND;
+}
+
+export async function openSandbox(choice: BackendChoice, place: Place): Promise<Opened> {
+	const failures: Failure[] = [];
+	for await (const backend of candidates(choice)) {
+		const opened = await backend.open(place);
+		if (!("why" in opened)) return { session: opened, failures };
+		if (!failures.some(({ why }) => why === opened.why)) failures.push(opened);
+	}
+	return { session: undefined, failures };
+}

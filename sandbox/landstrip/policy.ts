@@ -1,0 +1,63 @@
+import { isInside } from "../../lib/paths.ts";
+import { allBut, foldersAbove } from "./complement.ts";
+import { inspect } from "./files.ts";
+import { IS_MAC } from "./program.ts";
+import type { Storage } from "./storage.ts";
+
+/** What one sandbox may do. All paths are real. */
+export interface Rules {
+	/** Folders of the session's own, or else everything. */
+	readonly writable: readonly string[] | "all";
+	/** Neither read nor written. */
+	readonly denied: readonly string[];
+	/** Denied too, but on Linux `mayRead` can let a read through. */
+	readonly watched: readonly string[];
+	readonly mayRead?: (path: string) => boolean;
+	readonly hiddenVariables: readonly string[];
+	readonly network: "host" | LocalNetwork;
+	/** Whether its processes outlive their commands. */
+	readonly isLongLived?: boolean;
+}
+
+export interface LocalNetwork {
+	readonly proxyPort: number | undefined;
+	/** The host's ports that are open to it. */
+	readonly ports: readonly number[];
+	readonly mayListen: boolean;
+}
+
+const DEVICES = ["/dev/null", "/dev/zero", ...(IS_MAC ? ["/dev/fd", "/dev/dtracehelper"] : ["/dev/full"])];
+
+/** landstrip's policy. `output` is the folder for the commands' output, `errors` landstrip's standard error. */
+export function policyFor(rules: Rules, output: string, errors: string, storage: Storage): object {
+	const { writable, denied, watched, hiddenVariables, network } = rules;
+	const own = writable === "all" ? [] : [...writable, output];
+	const covered = denied.filter((path) => own.some((folder) => isInside(path, folder)));
+	// On Linux, landstrip deletes, links and renames on a command's behalf, and checks `allowWrite` only while it can ask
+	// us. It gives that up for good once Pi is gone, or too slow for a flood of questions. Then only `denyWrite` is left.
+	const others = (): string[] => [
+		...allBut([storage.root, ...DEVICES, "/dev/stderr"]),
+		...storage.fixtures,
+		...denied.filter((path) => isInside(path, storage.root)),
+		...(writable === "all" ? [] : writable).flatMap((folder) => foldersAbove(folder, storage.root)),
+	];
+	return {
+		filesystem: {
+			allowWrite: writable === "all" ? ["/"] : [...own, errors, ...DEVICES.filter(inspect)],
+			denyWrite: writable === "all" ? denied : [...covered, ...(IS_MAC ? [] : others())],
+			// Without this, the folders above a denied path could not be listed.
+			allowRead: ["/"],
+			denyRead: [...denied, storage.errors, ...watched, ...(hiddenVariables.length > 0 && !IS_MAC ? ["/proc"] : [])],
+		},
+		network:
+			network === "host"
+				? { allowNetwork: true, allowAllUnixSockets: true }
+				: {
+						allowUnixSockets: own,
+						allowLocalBinding: network.mayListen,
+						httpProxyPort: network.proxyPort,
+						// The policy has room for one more port. On Linux the others are let through as they are asked for.
+						socksProxyPort: network.ports[0],
+					},
+	};
+}

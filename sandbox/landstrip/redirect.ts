@@ -1,0 +1,66 @@
+import { isUtf8 } from "node:buffer";
+import { chmodSync, readFileSync, readlinkSync, symlinkSync, unlinkSync, utimesSync, writeFileSync } from "node:fs";
+import { basename, dirname, isAbsolute, join } from "node:path";
+import { real } from "../../lib/paths.ts";
+import { inspect } from "./files.ts";
+import type { Mapping } from "./mapping.ts";
+
+const MAX_BYTES = 8 * 1024 * 1024;
+
+/** The files in which tools note where the project is. */
+const POINTERS = new RegExp(
+	[
+		// Virtual environments and editable installs.
+		String.raw`/pyvenv\.cfg|\.pth|\.egg-link|/(?:__editable__|_editable_)[^/]*\.py|_editable\w*\.py`,
+		// The launchers of those, and of pnpm.
+		String.raw`/\.?bin/[^/]+`,
+		// Linked worktrees and submodules.
+		String.raw`/\.git|/gitdir|/commondir|\.git/(?:.*/)?config(?:\.worktree)?`,
+		// Generated build files, which would find the original's sources up to date.
+		String.raw`/CMakeCache\.txt|/CMakeFiles/.*\.(?:make|cmake|d)|/CTestTestfile\.cmake|/Makefile2?|/build\.ninja`,
+		String.raw`/\.dart_tool/package_config\.json`,
+	]
+		.map((pattern) => `(?:${pattern})$`)
+		.join("|"),
+);
+
+export function mayPointAtProject(path: string): boolean {
+	return POINTERS.test(path);
+}
+
+/** Makes a link or a file that was just copied name the copy, where it named the original. */
+export function redirect(path: string, mapping: Mapping): void {
+	const stats = inspect(path);
+	if (stats?.isSymbolicLink()) {
+		const target = readlinkSync(path);
+		const mapped = redirectedTarget(target, mapping);
+		if (mapped !== target) replace(path, () => symlinkSync(mapped, path));
+	} else if (stats?.isFile() && stats.size <= MAX_BYTES) {
+		const bytes = readFileSync(path);
+		if (bytes.includes(0) || !isUtf8(bytes)) return;
+		const text = bytes.toString();
+		const mapped = mapping.text(text);
+		if (mapped === text) return;
+		replace(path, () => writeFileSync(path, mapped, { flag: "wx" }));
+		chmodSync(path, stats.mode);
+		utimesSync(path, stats.atimeMs / 1000, stats.mtimeMs / 1000);
+	}
+}
+
+export function redirectedTarget(target: string, mapping: Mapping): string {
+	if (!isAbsolute(target)) return target;
+	// It may reach the project through another link.
+	for (const path of [target, join(real(dirname(target)) ?? dirname(target), basename(target)), real(target)]) {
+		if (path && mapping.path(path) !== path) return mapping.path(path);
+	}
+	return target;
+}
+
+/** The folder may be read-only, as it is in the original. */
+function replace(path: string, make: () => void): void {
+	const mode = inspect(dirname(path))?.mode ?? 0o700;
+	if (!(mode & 0o200)) chmodSync(dirname(path), mode | 0o200);
+	unlinkSync(path);
+	make();
+	if (!(mode & 0o200)) chmodSync(dirname(path), mode);
+}

@@ -1,0 +1,44 @@
+import { readFileSync } from "node:fs";
+import type { Socket } from "node:net";
+
+interface Row {
+	readonly local: string;
+	readonly remote: string;
+	readonly state: string;
+	readonly uid: number;
+}
+
+const [ESTABLISHED, LISTENING] = ["01", "0A"];
+/** 127.0.0.1, and the same within IPv6, as a little-endian kernel prints them. */
+const LOOPBACK = ["0100007F", "0000000000000000FFFF00000100007F"];
+
+/** Linux's table of this machine's TCP sockets. Empty on other systems. */
+function sockets(): Row[] {
+	const lines = ["/proc/net/tcp", "/proc/net/tcp6"].flatMap((path) => {
+		try {
+			return readFileSync(path, "latin1").trim().split("\n").slice(1);
+		} catch {
+			return [];
+		}
+	});
+	return lines.map((line) => {
+		const [, local = "", remote = "", state = "", , , , uid] = line.trim().split(/\s+/);
+		return { local, remote, state, uid: Number(uid) };
+	});
+}
+
+/** A trial connection would tell too, but would show up in the user's server. */
+export function listeningPorts(): Set<number> {
+	const listeners = sockets().filter(({ state }) => state === LISTENING);
+	return new Set(listeners.map(({ local }) => Number(`0x${local.slice(-4)}`)));
+}
+
+/** Whether the other end of a connection on 127.0.0.1 is proven to be this user's. */
+export function isOwnConnection({ remoteAddress, remotePort = 0, localPort = 0 }: Socket): boolean {
+	const isAt = (end: string, port: number): boolean =>
+		LOOPBACK.includes(end.slice(0, -5)) && Number(`0x${end.slice(-4)}`) === port;
+	const peer = sockets().find(
+		({ local, remote, state }) => state === ESTABLISHED && isAt(local, remotePort) && isAt(remote, localPort),
+	);
+	return remoteAddress === "127.0.0.1" && peer !== undefined && peer.uid === process.getuid?.();
+}
