@@ -1,5 +1,16 @@
 import { defineConfig } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
 import { SHORT_LIVED } from "./test/support/speed.ts";
+
+/** Without times from an earlier run, Vitest starts the largest files first. These are small and slow. */
+const SLOW = /\/(?:conformance|differential|hidden|package|sequences)\.test\.ts$/;
+
+class SlowFirst extends BaseSequencer {
+	override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+		const rank = (file: TestSpecification): number => (SLOW.test(file.moduleId) ? 0 : 1);
+		return (await super.sort(files)).sort((a, b) => rank(a) - rank(b));
+	}
+}
 
 export default defineConfig({
 	test: {
@@ -10,7 +21,10 @@ export default defineConfig({
 		expect: { poll: { timeout: 30_000, interval: 50 } },
 		// A test often waits for its Pi, so two cores have room for a third.
 		maxWorkers: 3,
+		sequence: { sequencer: SlowFirst },
 		execArgv: SHORT_LIVED,
-		tags: [{ name: "variant", description: "Repeats another test as root, or with another way to install" }],
+		tags: [
+			{ name: "variant", description: "Repeats another test as root, at another width, or set up in another way" },
+		],
 	},
 });

@@ -12,9 +12,9 @@ const REQUIRED = new RegExp(
 	process.env.TEST_BACKENDS ?? (process.env.CI && process.platform === "linux" ? "unshare|read-only" : "^$"),
 );
 
-for (const [number, { backend, lacks = [], withoutUserNamespaces }] of BACKENDS.entries()) {
+for (const [number, { backend, lacks = [], withoutUserNamespaces, isVariant }] of BACKENDS.entries()) {
 	for (const user of USERS)
-		describe(`${backend.name}, as ${user}`, variantIf(user === "root"), () => {
+		describe(`${backend.name}, as ${user}`, variantIf(isVariant || user === "root"), () => {
 			let runner: ReturnType<typeof spawn> | undefined;
 			let unavailable: string | undefined;
 

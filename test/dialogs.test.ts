@@ -15,7 +15,7 @@ async function dialogFor(reply, { settings, ...size } = {}) {
 	return { world, pi, model: world.model };
 }
 
-tuiTest.each([80, 40])("the key explains, hides and shows again with one request, at %i columns", async (columns) => {
+tuiTest.eachWidth("the key explains, hides and shows again with one request, at %i columns", async (columns) => {
 	const { world, pi, model } = await dialogFor(bash(`ls && node -e 'fs.writeFileSync("made", "")'`), { columns });
 	await pi.sees(/ls && »node -e .*« .*only this exact command\. ctrl\+e: explain this action/);
 	expect(model.requests).toHaveLength(1);
@@ -39,7 +39,7 @@ tuiTest.each([80, 40])("the key explains, hides and shows again with one request
 	await expect.poll(() => world.has("made")).toBe(true);
 });
 
-tuiTest.each([80, 40])(
+tuiTest.eachWidth(
 	"a long command full of escapes scrolls, hides nothing, and Esc refuses, at %i columns",
 	async (columns) => {
 		const lines = Array.from({ length: 60 }, (_line, n) => `echo line${n}`);
@@ -86,7 +86,7 @@ async function withPermissionSystem(order, settings, permission = { "*": "ask" }
 	return world;
 }
 
-tuiTest.each([80, 40])(
+tuiTest.eachWidth(
 	"the key works on pi-permission-system's dialogs with the mode off, at %i columns",
 	async (columns) => {
 		const world = await withPermissionSystem("first");

@@ -379,7 +379,7 @@ test("with no sandbox the model is told so, and an experiment is refused with th
 	expect([world.has("a.txt"), pi.ui("select")]).toEqual([true, []]);
 });
 
-tuiTest.each([80, 40])("the footer shows the experiment, and its end the proposal, at %i columns", async (columns) => {
+tuiTest.eachWidth("the footer shows the experiment, and its end the proposal, at %i columns", async (columns) => {
 	const world = await createWorld();
 	const { promise, resolve } = Promise.withResolvers();
 	world.model.will(bash("experiment start fix"), edit("a.txt", "two", "2"), () => promise);

@@ -156,7 +156,7 @@ sandboxTest(
 	},
 );
 
-tuiTest.each([80, 40])("the question fits %d columns, and Enter refuses", async (columns) => {
+tuiTest.eachWidth("the question fits %d columns, and Enter refuses", async (columns) => {
 	const world = await worldWith({ files: SCRIPTS });
 	const pi = await world.tui(["--discuss"], { columns });
 	world.model.will(

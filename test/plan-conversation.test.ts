@@ -20,63 +20,60 @@ function savedPlan(world) {
 	return join("plans", names[0]);
 }
 
-tuiTest.each([80, 40])(
-	"a whole conversation, from a question to the file's last tick, at %i columns",
-	async (columns) => {
-		const world = await createWorld({ settings: { plan: { folder: "plans" } } });
-		const { model } = world;
-		const size = { columns, rows: 24 };
-		model.will(QUESTIONS, REPLY, "Step 2 becomes:\n- [ ] 2. Fill it on write", "- [ ] 2. Fill it for admins");
-		let pi = await world.tui(["--discuss-plan", "cache users"], size);
-		await pi.sees("1/2 Which store? → Redis SQLite Type another answer…");
-		pi.press("Down", "Enter");
-		await pi.sees("2/2 For how long? → An hour");
-		pi.press("Down", "Down", "Enter");
-		await pi.loses("Type another");
-		await pi.submit("a week");
-		await pi.sees(/☐ 1\. Add the cache.*The plan is ready: 5 steps → Approve and run/);
-		expect(model.userTexts().at(-1)).toBe("Which store? SQLite\nFor how long? a week");
+tuiTest.eachWidth("a whole conversation, from a question to the file's last tick, at %i columns", async (columns) => {
+	const world = await createWorld({ settings: { plan: { folder: "plans" } } });
+	const { model } = world;
+	const size = { columns, rows: 24 };
+	model.will(QUESTIONS, REPLY, "Step 2 becomes:\n- [ ] 2. Fill it on write", "- [ ] 2. Fill it for admins");
+	let pi = await world.tui(["--discuss-plan", "cache users"], size);
+	await pi.sees("1/2 Which store? → Redis SQLite Type another answer…");
+	pi.press("Down", "Enter");
+	await pi.sees("2/2 For how long? → An hour");
+	pi.press("Down", "Down", "Enter");
+	await pi.loses("Type another");
+	await pi.submit("a week");
+	await pi.sees(/☐ 1\. Add the cache.*The plan is ready: 5 steps → Approve and run/);
+	expect(model.userTexts().at(-1)).toBe("Which store? SQLite\nFor how long? a week");
 
-		await pi.submit("fill it on write");
-		await pi.sees("5 steps, 1 changed 1. Add the cache - 2. Fill it on read + 2. Fill it on write 3. Tune it");
-		pi.press("Down", "Down", "Down", "Enter");
-		await pi.sees(/→- ☐ 1\..*Fill it on write \(changed\)/);
-		pi.press("Down", "Down", "x", "u", "x", "S-Down");
-		await pi.sees(/3\. Write the docs.*→- ☐ 4\. Test it.*\(removed\) Tune it/);
-		pi.press("Up", "Up", "Enter");
-		await pi.sees("2. Fill it on write → Comment (c) Drop (x)");
-		pi.press("Enter");
-		await pi.sees("Comment on 2.");
-		await pi.submit("only for admins");
-		await pi.sees(/💬 only for admins.*s send 1/);
-		pi.press("Escape");
-		await pi.sees("→ Send 1 comment");
-		pi.press("Enter");
-		await pi.sees(/4 steps, 1 changed.*\+ 2\. Fill it for admins/);
-		expect(model.userTexts().slice(-2)).toEqual([
-			expect.stringMatching(COMMENTS),
-			expect.stringMatching(/^\[CURRENT PLAN\].*4\. Test it$/s),
-		]);
-		expect(world.has("plans")).toBe(false);
+	await pi.submit("fill it on write");
+	await pi.sees("5 steps, 1 changed 1. Add the cache - 2. Fill it on read + 2. Fill it on write 3. Tune it");
+	pi.press("Down", "Down", "Down", "Enter");
+	await pi.sees(/→- ☐ 1\..*Fill it on write \(changed\)/);
+	pi.press("Down", "Down", "x", "u", "x", "S-Down");
+	await pi.sees(/3\. Write the docs.*→- ☐ 4\. Test it.*\(removed\) Tune it/);
+	pi.press("Up", "Up", "Enter");
+	await pi.sees("2. Fill it on write → Comment (c) Drop (x)");
+	pi.press("Enter");
+	await pi.sees("Comment on 2.");
+	await pi.submit("only for admins");
+	await pi.sees(/💬 only for admins.*s send 1/);
+	pi.press("Escape");
+	await pi.sees("→ Send 1 comment");
+	pi.press("Enter");
+	await pi.sees(/4 steps, 1 changed.*\+ 2\. Fill it for admins/);
+	expect(model.userTexts().slice(-2)).toEqual([
+		expect.stringMatching(COMMENTS),
+		expect.stringMatching(/^\[CURRENT PLAN\].*4\. Test it$/s),
+	]);
+	expect(world.has("plans")).toBe(false);
 
-		model.will("- [x] 1. Add the cache\n- [x] Schritt 2: fertig");
-		pi.press("Down", "Down", "Down", "Down", "Enter");
-		await pi.sees("Your note for the model");
-		await pi.submit("keep it small");
-		await pi.sees("Still open: ☐ 3. Write the docs ☐ 4. Test it");
-		expect(model.userTexts().at(-2)).toMatch(/keep it small\n\n# Plan: cache users.*4\. Test it$/s);
+	model.will("- [x] 1. Add the cache\n- [x] Schritt 2: fertig");
+	pi.press("Down", "Down", "Down", "Down", "Enter");
+	await pi.sees("Your note for the model");
+	await pi.submit("keep it small");
+	await pi.sees("Still open: ☐ 3. Write the docs ☐ 4. Test it");
+	expect(model.userTexts().at(-2)).toMatch(/keep it small\n\n# Plan: cache users.*4\. Test it$/s);
 
-		await pi.stop();
-		model.will("- [x] 3. Write the docs");
-		pi = await world.tui(["--continue"], size);
-		await pi.sees("Plan 2/4 ☑ 1.");
-		await pi.submit("go on");
-		await pi.sees("Plan 3/4 ☑ 1.");
-		await pi.submit("/plan tick 4");
-		await pi.sees("Every step is done.");
-		expect(world.read(savedPlan(world))).toBe(FILE);
-	},
-);
+	await pi.stop();
+	model.will("- [x] 3. Write the docs");
+	pi = await world.tui(["--continue"], size);
+	await pi.sees("Plan 2/4 ☑ 1.");
+	await pi.submit("go on");
+	await pi.sees("Plan 3/4 ☑ 1.");
+	await pi.submit("/plan tick 4");
+	await pi.sees("Every step is done.");
+	expect(world.read(savedPlan(world))).toBe(FILE);
+});
 
 test("the same conversation works with the dialogs of RPC, and the user's edit to the file stays", async () => {
 	const world = await createWorld({ settings: { plan: { folder: "plans" } } });

@@ -144,26 +144,23 @@ test("a file is loaded as a draft, exported back, and kept current in a fresh se
 	expect([pi.widget[0], readdirSync(join(world.project, "plans"))]).toEqual(["📋 Plan 1/2", ["old.md"]]);
 });
 
-tuiTest.each([80, 40])(
-	"a picked file is shown whole, and Enter does not approve it, at %i columns",
-	async (columns) => {
-		const world = await createWorld({
-			settings: { plan: { folder: "plans" } },
-			files: { "plans/2026-01-02-add-it.md": `${TEXT}\n[x]: <> (an aside)\n`, "plans/2026-01-01-older.md": "1. A" },
-		});
-		const pi = await world.tui([], { columns, rows: 24 });
-		await pi.submit("/plan load");
-		await pi.sees("Load a plan → 1. 2026-01-02-add-it.md (1/2) 2. 2026-01-01-older.md (0/1)");
-		pi.press("Enter");
-		await pi.sees(/☑ 1\. Add it.*an aside.*→ Review step by step/);
-		pi.press("Enter");
-		await pi.sees(/╭─ Plan 1\/2 · not approved.*an aside/);
-		pi.press("Escape");
-		await pi.sees("→ Review step by step");
-		await pi.submit("/plan run but skip step 2");
-		await pi.sees("What do you mean by “run but skip step 2”? → Change the plan first");
-		pi.press("Escape");
-		await pi.sees(/Nothing was run.*Plan 1\/2 · not approved/);
-		expect(world.model.requests).toEqual([]);
-	},
-);
+tuiTest.eachWidth("a picked file is shown whole, and Enter does not approve it, at %i columns", async (columns) => {
+	const world = await createWorld({
+		settings: { plan: { folder: "plans" } },
+		files: { "plans/2026-01-02-add-it.md": `${TEXT}\n[x]: <> (an aside)\n`, "plans/2026-01-01-older.md": "1. A" },
+	});
+	const pi = await world.tui([], { columns, rows: 24 });
+	await pi.submit("/plan load");
+	await pi.sees("Load a plan → 1. 2026-01-02-add-it.md (1/2) 2. 2026-01-01-older.md (0/1)");
+	pi.press("Enter");
+	await pi.sees(/☑ 1\. Add it.*an aside.*→ Review step by step/);
+	pi.press("Enter");
+	await pi.sees(/╭─ Plan 1\/2 · not approved.*an aside/);
+	pi.press("Escape");
+	await pi.sees("→ Review step by step");
+	await pi.submit("/plan run but skip step 2");
+	await pi.sees("What do you mean by “run but skip step 2”? → Change the plan first");
+	pi.press("Escape");
+	await pi.sees(/Nothing was run.*Plan 1\/2 · not approved/);
+	expect(world.model.requests).toEqual([]);
+});

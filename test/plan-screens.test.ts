@@ -5,7 +5,7 @@ import { createWorld, tuiTest } from "./support/world.ts";
 const steps = (count, box = " ") =>
 	Array.from({ length: count }, (_step, n) => `- [${box}] ${n + 1}. Do **thing** number ${n + 1}`).join("\n");
 
-tuiTest.each([80, 40])(
+tuiTest.eachWidth(
 	"a plan is offered, edited, approved and ticked off, keeping a half-typed message, at %i columns",
 	async (columns) => {
 		const world = await createWorld();
@@ -71,7 +71,7 @@ tuiTest("a half-typed message goes along to a fresh session", async () => {
 	expect(pi.text).not.toContain("do things");
 });
 
-tuiTest.each([80, 40])("a plan of 200 steps scrolls, and docks where there is room, at %i columns", async (columns) => {
+tuiTest.eachWidth("a plan of 200 steps scrolls, and docks where there is room, at %i columns", async (columns) => {
 	const world = await createWorld();
 	world.model.will(steps(200));
 	const pi = await world.tui(["--discuss-plan", "do things"], { columns, rows: 24 });

@@ -171,7 +171,7 @@ test("a Pi that is killed while it applies leaves work that the next one undoes,
 	expect([treeOf(world.project), pi.footer()]).toEqual([before, undefined]);
 });
 
-tuiTest.each([80, 40])("an experiment's files are reviewed and chosen, at %i columns", async (columns) => {
+tuiTest.eachWidth("an experiment's files are reviewed and chosen, at %i columns", async (columns) => {
 	const [world, args] = await storedSession();
 	const pi = await world.tui(args, { columns });
 	await pi.sees("2 proposals");
@@ -198,7 +198,7 @@ tuiTest.each([80, 40])("an experiment's files are reviewed and chosen, at %i col
 	expect([world.read("a.txt"), world.has("bin")]).toEqual(["1\ntwo\nthree\n", false]);
 });
 
-tuiTest.each([80, 40])("a proposal is reviewed as a diff and applied, at %i columns", async (columns) => {
+tuiTest.eachWidth("a proposal is reviewed as a diff and applied, at %i columns", async (columns) => {
 	const world = await createWorld();
 	world.model.will([edit("two", "2\u001b[2J"), write("long.txt", "line\n".repeat(100))], "Proposed.");
 	const pi = await world.tui(["--discuss", "change it"], { columns });

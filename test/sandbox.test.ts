@@ -350,12 +350,9 @@ sandboxTest(
 	},
 );
 
-sandboxTest.each([80, 40])(
-	"the terminal shows the command as typed and what it lost, at %i columns",
-	async (columns) => {
-		const world = await createWorld({ files: TOOLCHAIN_FILES });
-		world.model.will(bash("make"), "It builds.");
-		const pi = await world.tui(["--discuss", "does it build?"], { columns });
-		await pi.sees(/\$ make .*thrown away: out\.txt.*It builds/);
-	},
-);
+sandboxTest.eachWidth("the terminal shows the command as typed and what it lost, at %i columns", async (columns) => {
+	const world = await createWorld({ files: TOOLCHAIN_FILES });
+	world.model.will(bash("make"), "It builds.");
+	const pi = await world.tui(["--discuss", "does it build?"], { columns });
+	await pi.sees(/\$ make .*thrown away: out\.txt.*It builds/);
+});

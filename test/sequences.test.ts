@@ -18,7 +18,7 @@ const RUNS_PER_SESSION = 100;
 function jail(world) {
 	const mounts = ["--ro-bind", "/", "/", "--dev", "/dev", "--bind", "/proc", "/proc", "--tmpfs", "/tmp"];
 	const caches = shareCaches(world.temp, process.getuid());
-	const own = ["--bind", caches, caches, "--bind", world.root, world.root, "--chdir", world.project];
+	const own = [...[...caches, world.root].flatMap((folder) => ["--bind", folder, folder]), "--chdir", world.project];
 	world.launch = (argv) => [
 		"bwrap",
 		"--unshare-user",

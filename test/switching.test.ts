@@ -121,7 +121,7 @@ test("in print mode a subcommand answers on standard error", async () => {
 	expect([existsSync(world.settingsFile), world.model.requests]).toEqual([false, []]);
 });
 
-tuiTest.each([80, 40])(
+tuiTest.eachWidth(
 	"the terminal asks a flag's question once, completes subcommands and toggles by the shortcut, at %i columns",
 	async (columns) => {
 		const world = await createWorld();

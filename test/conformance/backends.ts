@@ -4,9 +4,10 @@ import { LANDSTRIP } from "../../sandbox/landstrip/index.ts";
 /**
  * The backends under test. With `withoutUserNamespaces`, root forbids them to the ordinary user.
  * `lacks` names the `needs` of cases that the backend does not claim to meet.
+ * A variant is another way to set up the same sandbox.
  */
 export const BACKENDS = [
-	...OVERLAY_BACKENDS.map((backend) => ({ backend, lacks: [] })),
+	...OVERLAY_BACKENDS.map((backend, index) => ({ backend, lacks: [], isVariant: index > 0 })),
 	{ backend: READ_ONLY_BACKEND, lacks: ["writes", "gateway", "mounts"] },
 	{ backend: LANDSTRIP, lacks: ["mounts"], withoutUserNamespaces: true },
 ];

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, statSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { statSync } from "node:fs";
+import { dirname } from "node:path";
 import { quote } from "shell-quote";
 import { ROOT } from "../../scripts/paths.ts";
 import { shareCaches } from "./world.ts";
@@ -13,34 +13,33 @@ export const USERS = process.getuid?.() === 0 ? ["root", "an ordinary user"] : [
 /** Call it last: it hands the world's files to the user that Pi will run as. */
 export function runAs(user, world, options = {}) {
 	if (user !== "an ordinary user") return;
-	const moves = unreachable(world.root);
-	const moved = mover(moves);
-	for (const [, to] of moves) mkdirSync(to);
 	world.env.TMPDIR = world.temp;
 	shareCaches(world.temp, Number(NOBODY));
 	execFileSync("chown", ["-R", `${NOBODY}:${NOBODY}`, world.root]);
-	const mounts = moves.map((move) => quote(["mount", "--bind", ...move]));
-	world.env.PATH = world.env.PATH.split(":").map(moved).join(":");
-	world.launch = (argv) => asNobody(mounts, argv.map(moved), options);
+	world.env.PATH = world.env.PATH.split(":").map(mover(unreachable())).join(":");
+	world.launch = (argv) => commandAs(user, argv, options).argv;
 }
 
-/** A command of the checkout's that runs as this user, and the PATH that it needs. It adds no mount to the temp folder. */
+/** A command of the checkout's that runs as this user, and the PATH that it needs. */
 export function commandAs(user, argv, options = {}) {
 	const { PATH } = process.env;
 	if (user !== "an ordinary user") return { argv, PATH };
-	const moves = unreachable("/mnt");
+	const moves = unreachable();
 	const moved = mover(moves);
 	const mounts = moves.flatMap((move) => [quote(["mkdir", move[1]]), quote(["mount", "--bind", ...move])]);
 	const steps = moves.length > 0 ? ["mount -t tmpfs tmpfs /mnt", ...mounts] : [];
 	return { argv: asNobody(steps, argv.map(moved), options), PATH: PATH.split(":").map(moved).join(":") };
 }
 
-/** The checkout and Node may lie where only root can reach. Each such folder is paired with a place to mount it. */
-function unreachable(parent) {
+/**
+ * The checkout and Node may lie where only root can reach. Each such folder is paired with a place to mount it, which is
+ * the same in every test, since Pi's compiler caches by path.
+ */
+function unreachable() {
 	const isOpen = (path) => (statSync(path).mode & 0o001) !== 0 && (path === "/" || isOpen(dirname(path)));
 	return [
-		[ROOT, join(parent, "checkout")],
-		[dirname(dirname(process.execPath)), join(parent, "node")],
+		[ROOT, "/mnt/checkout"],
+		[dirname(dirname(process.execPath)), "/mnt/node"],
 	].filter(([from]) => !isOpen(from));
 }
 

@@ -14,12 +14,13 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { format } from "node:util";
 import { onTestFinished, test } from "vitest";
 import { PI_CLI, ROOT } from "../../scripts/paths.ts";
 import { treeHash } from "../../scripts/tree-hash.ts";
 import { startModel } from "./model.ts";
 import { RpcPi } from "./rpc.ts";
-import { SHORT_LIVED } from "./speed.ts";
+import { SHORT_LIVED, variantIf } from "./speed.ts";
 import { TuiPi } from "./tui.ts";
 
 export const HELPER = join(import.meta.dirname, "helper-extension.ts");
@@ -35,6 +36,11 @@ function needing(what, works) {
 	};
 	const define = (name, body) => test(name, (context) => run(context, body));
 	define.each = (rows) => (name, body) => test.for(rows)(name, (row, context) => run(context, body, ...[row].flat()));
+	// Most other tests of screens are 80 columns wide.
+	define.eachWidth = (name, body) => {
+		for (const columns of [80, 40])
+			test(format(name, columns), variantIf(columns === 80), (context) => run(context, body, columns));
+	};
 	return define;
 }
 
@@ -68,16 +74,17 @@ export function removeFromPath(world, program) {
 	world.env.PATH = world.env.PATH.split(":").map(withoutIt).join(":");
 }
 
-/** Links the caches in a temp folder to those of this user's other tests, and gives the folder that holds them. */
+/** Links the caches in a temp folder to those of this user's other tests, and gives the folders behind the links. */
 export function shareCaches(temp, uid) {
-	const shared = join(tmpdir(), `pi-test-caches-${uid}`);
-	for (const name of ["jiti", "node-compile-cache"]) {
-		mkdirSync(join(shared, name), { recursive: true });
-		chownSync(join(shared, name), uid, -1);
+	const parent = uid === process.getuid() ? tmpdir() : join(tmpdir(), `pi-test-caches-${uid}`);
+	return ["jiti", "node-compile-cache"].map((name) => {
+		const shared = join(parent, name);
+		mkdirSync(shared, { recursive: true });
+		if (uid !== process.getuid()) chownSync(shared, uid, -1);
 		rmSync(join(temp, name), { force: true });
-		symlinkSync(join(shared, name), join(temp, name));
-	}
-	return shared;
+		symlinkSync(shared, join(temp, name));
+		return shared;
+	});
 }
 
 /** A scratch home, agent folder and git project with a scripted model. All of it goes when the test ends. */
