@@ -3,7 +3,7 @@ import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { serialize } from "node:v8";
-import { afterAll, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { recover } from "../changes/journal.ts";
 import { applyChanges } from "../changes/transaction.ts";
 import { changesTo, file, link, treeOf } from "./support/changes.ts";
@@ -50,14 +50,11 @@ const APPLIED = {
 	"was-link/file": "644 new",
 };
 
-// Node takes longer to strip the types than to apply the changes.
-const compiled = fs.mkdtempSync(join(tmpdir(), "pi-test-"));
-afterAll(() => fs.rmSync(compiled, { recursive: true }));
-
 const killed = ({ changes, options }, killAt) =>
 	spawnSync(process.execPath, [...SHORT_LIVED, support("apply-and-die.ts")], {
 		input: serialize({ changes, options, killAt }),
-		env: { NODE_COMPILE_CACHE: compiled },
+		// Node takes longer to strip the types than to apply the changes.
+		env: { NODE_COMPILE_CACHE: join(tmpdir(), "node-compile-cache") },
 	});
 
 test("a kill at any step leaves all the changes or none, once the next start has seen the journal", () => {
