@@ -24,6 +24,7 @@ try {
 		classifier: () => benchClassifier(labelled),
 		startup: async () => (await import("./startup.ts")).benchStartup(project, env, extensions),
 		"first-call": async () => (await import("./first-call.ts")).benchFirstCall(project, env, extensions),
+		calls: async () => (await import("./calls.ts")).benchCalls(project, env, extensions),
 		sandbox: async () => (await import("./sandbox.ts")).benchSandbox(project),
 		copy: async () => (await import("./copy.ts")).benchCopy(),
 		session: async () => (await import("./session.ts")).benchSession(project, env),

@@ -1,0 +1,36 @@
+import { setTimeout } from "node:timers/promises";
+import { median, printTable, sample } from "./measure.ts";
+import { ScriptedPi } from "./scripted-pi.ts";
+
+const ROUNDS = 200;
+/** Lets one call's clean-up end before the next call is timed, as a model's thinking does. */
+const PAUSE_MS = 50;
+const COMMANDS = { "A proven read": "echo x", "A contained command": 'eval "echo x > written$?"' };
+
+/** Calls with the default settings, timed from outside Pi so that any two releases can be compared. */
+export async function benchCalls(
+	project: string,
+	env: NodeJS.ProcessEnv,
+	extensions: Readonly<Record<string, string>>,
+): Promise<void> {
+	const sessions = Object.entries(extensions).map(
+		([name, path]) => [name, new ScriptedPi(path, project, env)] as const,
+	);
+	try {
+		const rows: string[][] = [];
+		for (const [kind, command] of Object.entries(COMMANDS)) {
+			const time = async (pi: ScriptedPi): Promise<number> => {
+				await setTimeout(PAUSE_MS);
+				const { during, result } = await pi.call(command);
+				if (command.includes("written") && !result.includes("written"))
+					throw new Error(`The write was not reported: ${result}`);
+				return during;
+			};
+			const times = await sample(ROUNDS, Object.fromEntries(sessions.map(([name, pi]) => [name, () => time(pi)])));
+			rows.push([kind, ...Object.values(times).map((all) => median(all).toFixed(1))]);
+		}
+		printTable("Milliseconds from a bash call to its result", ["", ...Object.keys(extensions)], rows);
+	} finally {
+		await Promise.all(sessions.map(([, pi]) => pi.close()));
+	}
+}

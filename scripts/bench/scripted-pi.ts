@@ -1,0 +1,71 @@
+import { type ChildProcessByStdio, spawn } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import type { Readable, Writable } from "node:stream";
+import { PI_CLI } from "../paths.ts";
+
+interface Event {
+	readonly type: string;
+	readonly isError?: boolean;
+	readonly result?: unknown;
+}
+
+interface Call {
+	/** Milliseconds from the prompt to the call. */
+	readonly before: number;
+	/** Milliseconds from the call to its result, the gate included. */
+	readonly during: number;
+	readonly result: string;
+}
+
+/** `pi --discuss` in RPC mode, with a model that at once runs each prompt as a bash command. */
+export class ScriptedPi {
+	private readonly child: ChildProcessByStdio<Writable, Readable, null>;
+	private readonly closed: Promise<unknown>;
+	private readonly lines: AsyncIterator<string>;
+
+	constructor(extension: string, project: string, env: NodeJS.ProcessEnv) {
+		const model = ["-e", join(import.meta.dirname, "../demo/scripted-model.ts"), "--model", "scripted/not-an-ai"];
+		const args = [PI_CLI, "--mode", "rpc", "--no-session", "-e", extension, ...model, "--discuss"];
+		this.child = spawn(process.execPath, args, { cwd: project, env, stdio: ["pipe", "pipe", "ignore"] });
+		this.closed = once(this.child, "close");
+		this.lines = createInterface({ input: this.child.stdout })[Symbol.asyncIterator]();
+	}
+
+	async ready(): Promise<void> {
+		this.send({ type: "get_state" });
+		await this.next("response");
+	}
+
+	async call(command: string): Promise<Call> {
+		const prompted = performance.now();
+		this.send({ type: "prompt", message: command });
+		await this.next("tool_execution_start");
+		const called = performance.now();
+		const end = await this.next("tool_execution_end");
+		const during = performance.now() - called;
+		const result = JSON.stringify(end.result);
+		if (end.isError) throw new Error(`The call failed: ${result}`);
+		await this.next("agent_settled");
+		return { before: called - prompted, during, result };
+	}
+
+	async close(): Promise<void> {
+		this.child.stdin.end();
+		await this.closed;
+	}
+
+	private send(command: object): void {
+		this.child.stdin.write(`${JSON.stringify(command)}\n`);
+	}
+
+	private async next(type: string): Promise<Event> {
+		for (;;) {
+			const line = await this.lines.next();
+			if (line.done) throw new Error("Pi ended early.");
+			const event: Event = JSON.parse(line.value);
+			if (event.type === type) return event;
+		}
+	}
+}
