@@ -146,3 +146,11 @@ export function normalise(text: string): string {
 		.replace(/[^\p{L}\p{M}\p{N}]+/gu, " ")
 		.trim();
 }
+
+/** Whether two texts may be wordings of one step: at least half of the shorter one's longer words are in both. */
+export function resembles(a: string, b: string): boolean {
+	const stems = (text: string): Set<string> => new Set(normalise(text).match(/(?<!\S)\S{4}/g));
+	const [ours, theirs] = [stems(a), stems(b)];
+	const shared = [...ours].filter((stem) => theirs.has(stem)).length;
+	return shared > 0 && shared * 2 >= Math.min(ours.size, theirs.size);
+}

@@ -1,6 +1,6 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { getCapabilities } from "@earendil-works/pi-tui";
-import { count } from "../lib/text.ts";
+import { count, oneLine } from "../lib/text.ts";
 import { stored } from "../pi/log.ts";
 import { notify } from "../ui/notify.ts";
 import { readChecklist } from "./checklist.ts";
@@ -65,16 +65,19 @@ function saveDraft(plans: Plans, reply: string, ctx: ExtensionContext): boolean 
 	const revision: Revision = plan ? revise(currentText(plan), reply) : { text: reply, isMerged: false };
 	const { text, isMerged, alternative } = revision;
 	if (plan && text === currentText(plan) && (isMerged || plan.status === "draft")) return false;
-	plans.save({ status: "draft", text, alternative, ...(plan && { follows: true }) }, ctx);
+	const steps = readChecklist(text);
+	const isSamePlan = isMerged || steps.some((step) => plan?.steps.some((old) => old.text === step.text));
+	const note = isSamePlan ? plan?.note : undefined;
+	plans.save({ status: "draft", text, alternative, note, ...(plan && { follows: true }) }, ctx);
 
-	if (plan?.status === "approved" && !isMerged)
+	if (plan?.status === "approved" && !isSamePlan)
 		notify(ctx, "This checklist replaces the unfinished plan. /tree takes you back to it.", "warning");
 	else if (plan) {
-		const steps = readChecklist(text);
 		const changes = summary(compare(plan.steps, steps)) || "none changed";
+		const remark = note ? ` Your note stays, unless you approve with another: ${oneLine(note, 200)}` : "";
 		notify(
 			ctx,
-			`${isMerged ? "Merged into the plan" : "The plan is revised"}: ${count(steps.length, "step")}, ${changes}.`,
+			`${isMerged ? "Merged into the plan" : "The plan is revised"}: ${count(steps.length, "step")}, ${changes}.${remark}`,
 		);
 	}
 	return true;

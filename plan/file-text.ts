@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
-import { readChecklist } from "./checklist.ts";
+import { mapProse } from "./checkboxes.ts";
+import { linesOf, readChecklist } from "./checklist.ts";
 import { withBoxes } from "./numbered.ts";
 import { printable } from "./visible.ts";
 
@@ -13,11 +14,11 @@ export interface FileText {
 
 /** Front matter starts with a key, which tells it from a plan between two rules. */
 const HEAD =
-	/^\ufeff*(?:\s*(---|\+\+\+)[ \t]*[\r\n]+(?=(?:#.*[\r\n]+)*[\w"-]+ ?[:=])[\s\S]*?[\r\n](?:\1|\.\.\.)[ \t]*(?:[\r\n]+|$))?/;
+	/^\ufeff*(?:\s*(---|\+\+\+)[ \t]*[\r\n]+(?=(?:#.*[\r\n]+)*[\p{L}\p{M}\w"-]+ ?[:=])[\s\S]*?[\r\n](?:\1|\.\.\.)[ \t]*(?:[\r\n]+|$))?/u;
 /** What the bytes 0x80 to 0x9f are in Windows-1252. The rest are as in Latin-1. */
 const WINDOWS = "€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ";
 /** A box as people type it, which Markdown does not take for one. */
-const LOOSE_BOX = /^(?! *(?:[-*+]|\d+[.)]) +\[[ xX]\])( *)([-*+•–]|\d+[.)])? *(\[ *[xX✓✔~/]? *\]|[☐☑☒])(?= )/gm;
+const LOOSE_BOX = /^(?! *(?:[-*+]|\d+[.)]) +\[[ xX]\])( *)([-*+•–]|\d+[.)])? *(\[ *[xX✓✔~/]? *\]|[☐☑☒])(?= (?! *=))/;
 
 export function decode(bytes: Buffer): FileText {
 	const encoding = encodingOf(bytes);
@@ -53,18 +54,27 @@ export function encode({ encoding, head, body }: FileText): Buffer {
 
 /** The plan in a file's body: its checklist, or else its numbered list. */
 export function planIn(body: string): string | undefined {
-	const text = printable(body)
-		.replace(/[^\S\n]/g, " ")
-		.replace(LOOSE_BOX, (_box, indent: string, marker = "-", mark: string) => {
-			return `${indent}${/[•–]/.test(marker) ? "-" : marker} [${/[x✓✔☑☒]/i.test(mark) ? "x" : " "}]`;
-		})
+	const withBox = (_box: string, indent: string, marker = "-", mark: string): string =>
+		`${indent}${/[•–]/.test(marker) ? "-" : marker} [${/[x✓✔☑☒]/i.test(mark) ? "x" : " "}]`;
+	const text = mapProse(asShown(body), (line) => line.replace(LOOSE_BOX, withBox))
 		.replace(/^\s*\n/, "")
 		.trimEnd();
 	return readChecklist(text).length > 0 ? text : withBoxes(text);
 }
 
-/** The file with another body, in the line endings that it has. */
+/** The file with another body, in the line endings that it has. A line that stays keeps its tabs and special spaces. */
 export function withBody(file: FileText, body: string): FileText {
 	const [ending = "\n"] = /\r\n?|\n/.exec(file.head + file.body) ?? [];
-	return { ...file, body: body.replaceAll("\n", ending) };
+	const originals = new Map<string, string[]>();
+	for (const line of linesOf(file.body).reverse()) {
+		const alike = originals.get(asShown(line)) ?? [];
+		alike.push(line);
+		originals.set(asShown(line), alike);
+	}
+	const lines = linesOf(body).map((line) => originals.get(line)?.pop() ?? line);
+	return { ...file, body: lines.join(ending) };
+}
+
+function asShown(text: string): string {
+	return printable(text).replace(/[^\S\n]/g, " ");
 }

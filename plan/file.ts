@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { lstatSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { replaceFile } from "../lib/replace-file.ts";
-import { linesOf, normalise, readChecklist, withProgress, wordsOf } from "./checklist.ts";
+import { linesOf, normalise, readChecklist, resembles, withProgress, wordsOf } from "./checklist.ts";
 import { decode, encode, type FileText, planIn, withBody } from "./file-text.ts";
 import { currentText, type Plan, type PlanFile, stepKey } from "./plan.ts";
 import { proseLines } from "./prose.ts";
@@ -96,13 +96,13 @@ function withTicks(body: string, { steps, done }: Plan, before: ReadonlySet<numb
 	const ticked = new Set([...boxes.keys()].filter((index) => boxes[index]?.isTicked));
 	for (const [index, step] of steps.entries()) {
 		if (done.has(index) === before.has(index)) continue;
-		// A step that the user has reworded is the one with its number that is no other step of the plan.
-		const box = keys.includes(planKeys[index] ?? "")
-			? keys.indexOf(planKeys[index] ?? "")
-			: boxes.findIndex(
-					({ number }, at) =>
-						boxes.length === steps.length && number === step.number && !planKeys.includes(keys[at] ?? ""),
-				);
+		// A step that the user has reworded is among the boxes that are no step of the plan.
+		const strangers = [...boxes.entries()].filter(([at]) => !planKeys.includes(keys[at] ?? ""));
+		const alike = strangers.filter(([, { text }]) => resembles(text, step.text));
+		const candidates = boxes.length === steps.length ? strangers : alike;
+		const [reworded = -1] =
+			candidates.find(([, { number }]) => number === step.number) ?? (alike.length === 1 ? alike[0] : undefined) ?? [];
+		const box = keys.includes(planKeys[index] ?? "") ? keys.indexOf(planKeys[index] ?? "") : reworded;
 		if (done.has(index)) ticked.add(box);
 		else ticked.delete(box);
 	}

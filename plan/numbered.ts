@@ -16,7 +16,9 @@ interface Run {
 const LIST_ITEM = /^\s*\d+[.)]\s+/;
 const HEADING = /^\s*(?:#+|[-*+])\s+/;
 const ASIDE =
-	/\b(?:found|findings|risks|notes|assumptions|caveats|questions|problems|issues|causes|alternatives|context)\b/i;
+	/\b(?:found|findings|risks|notes|assumptions|caveats|questions|problems|issues|causes|alternatives|context|saw|observ\w+|symptoms|(?:steps )?to reproduce|repro\w*)\b/i;
+const PLAN = /\b(?:plan|steps)\b/i;
+const INTENT = /\b(?:(?:I|we)(?: would| will| propose| suggest|['’](?:d|ll))|fix|solution|proposal|approach|to ?do)\b/i;
 
 /** Gives the steps of a plain numbered plan their boxes. A text with no such plan gives nothing. */
 export function withBoxes(text: string): string | undefined {
@@ -24,18 +26,19 @@ export function withBoxes(text: string): string | undefined {
 		({ lead, lines }) => !asksToChoose(wordsOf(lead)) && !lines.every((line) => /[?？؟][*_\s]*$/.test(line.text)),
 	);
 	const lists = all.filter(({ lines }) => lines.length > 1);
-	const runs = lists.filter(({ lead }) => !ASIDE.test(lead));
+	const runs = lists.filter(({ lead }) => !isAside(lead));
 	const longest = (some: readonly Run[]): Run[] => some.toSorted((a, b) => a.lines.length - b.lines.length).slice(-1);
 	// Under "Step 1" headings, lists are details. Beside "The plan:", they are findings or risks.
 	const chosen = [
 		longest(lists.filter(({ style }) => style !== "list")),
 		all.filter(
-			({ lead, lines }) => /\b(?:plan|steps)\b/i.test(lead) && (lines.length > 1 || !/next steps/i.test(lead)),
+			({ lead, lines }) => PLAN.test(lead) && !isAside(lead) && (lines.length > 1 || !/next steps/i.test(lead)),
 		),
 		// A plan in sections, such as "Backend" and "Frontend".
 		runs.every(({ lead }) => /^(?:#|\*\*)/.test(lead))
-			? all.filter(({ lead }) => runs.length > 0 && !ASIDE.test(lead))
+			? all.filter(({ lead }) => runs.length > 0 && !isAside(lead))
 			: [],
+		runs.filter(({ lead }) => INTENT.test(lead)).slice(-1),
 		longest(runs),
 		longest(all),
 	].find((some) => some.length > 0);
@@ -52,6 +55,14 @@ export function withBoxes(text: string): string | undefined {
 			: `- [ ] ${line.replace(HEADING, "")}${gap}`;
 	}
 	return lines.join("\n");
+}
+
+/** The first telling word of the last clause decides: "Risks of this plan", but "Given the risks, a plan to fix the issues". */
+function isAside(lead: string): boolean {
+	const clause =
+		lead.split(/[,.;:] /).findLast((part) => [ASIDE, PLAN, INTENT].some((words) => words.test(part))) ?? "";
+	const at = clause.search(ASIDE);
+	return at >= 0 && !PLAN.test(clause.slice(0, at)) && !INTENT.test(clause.slice(0, at));
 }
 
 function runsOf(text: string): Run[] {

@@ -14,7 +14,7 @@ const HAN = "一二三四五六七八九";
 const ROMAN: Readonly<Record<string, number>> = { I: 1, V: 5, X: 10 };
 const DIGIT = /\p{Nd}/u;
 
-const NUMERAL = String.raw`\p{Nd}{1,3}(?:[.．]\p{Nd}{1,3})*(?!\p{Nd})(?:[a-h](?=[.):]))?|[①-⒛]|[${HAN}十]{1,3}|(?<!\p{L})[IVX]{1,6}(?!\p{L})`;
+const NUMERAL = String.raw`\p{Nd}{1,3}(?:[.．]\p{Nd}{1,3})*(?!\p{Nd})(?:[a-h](?=[.):]))?|[①-⒛❶-➓Ⅰ-Ⅻ]|[${HAN}十]{1,3}|(?<!\p{L})[IVX]{1,6}(?!\p{L})`;
 const EMOJI = String.raw`(?:\p{Extended_Pictographic}\ufe0f?\s*)?`;
 /** Some languages need two words for "step", and others add one for "number", as in "Schritt Nr. 2". */
 const WORDS = String.raw`[\p{L}\p{M}]*?|[\p{L}\p{M}]+ [\p{L}\p{M}]+[.°-]?`;
@@ -37,7 +37,7 @@ export function readLabel(text: string): Label | undefined {
 	const isMarked = counter?.startsWith("/")
 		? false
 		: counter || (!word && (sign === "#" || /^[^.]+\.\S+$/.test(numeral)));
-	const isEvident = isBare || isMarked || /\bstep$/.test(word) || /[①-⒛]/.test(numeral);
+	const isEvident = isBare || isMarked || /\bstep$/.test(word) || /[①-⒛❶-➓]/.test(numeral);
 	const [separator] = SEPARATOR.exec(after) ?? (isEvident ? /^\s+|^(?!\p{ASCII})/u.exec(after) : null) ?? [];
 	// "Move to 2." is a sentence.
 	if (separator === undefined || (word.includes(" ") && separator === after)) return undefined;
@@ -60,6 +60,9 @@ export function compareNumbers(a: string, b: string): number {
 }
 
 function toAscii(numeral: string): string {
+	// Three rows of circled numbers from 1 to 10, which do not decompose into digits.
+	if (/[❶-➓]/.test(numeral)) return String(((numeral.charCodeAt(0) - "❶".charCodeAt(0)) % 10) + 1);
+	if (/[Ⅰ-Ⅻ]/.test(numeral)) return toAscii(numeral.normalize("NFKC"));
 	if (/^[IVX]/.test(numeral)) {
 		const values = [...numeral].map((letter) => ROMAN[letter] ?? 0);
 		return String(values.reduce((sum, value, at) => sum + (value < (values[at + 1] ?? 0) ? -value : value), 0));

@@ -1,11 +1,15 @@
 import { linesOf, readChecklist, type Step } from "./checklist.ts";
 import { readLabel } from "./numbers.ts";
+import { proseLines } from "./prose.ts";
 
 const LIST_NUMBER = /^(\s*)(\d+)(?=[.)]\s)/;
 
-/** The plan without a step and what is nested in it. */
+/** A line after which the text is no longer about the step above it. */
+const NEW_TOPIC = /^(?:#{1,3} |[-*_]{3,}$|\*\*[^*]+\*\*:?$|[*_]*(?:risks?|notes|assumptions|summary|overall)\b)/i;
+
+/** The plan without a step and what belongs to it. */
 export function dropStep(text: string, index: number): string {
-	const steps = readChecklist(text);
+	const steps = withParagraphs(text);
 	const step = steps[index];
 	if (!step) return text;
 	const lines = linesOf(text);
@@ -16,7 +20,7 @@ export function dropStep(text: string, index: number): string {
 
 /** Swaps a step with its neighbour on the same level, if it has one. `index` is where the step is afterwards. */
 export function moveStep(text: string, index: number, by: -1 | 1): { text: string; index: number } {
-	const steps = readChecklist(text);
+	const steps = withParagraphs(text);
 	const step = steps[index];
 	const siblings = steps.filter(({ parent }) => parent === step?.parent);
 	const other = step && siblings[siblings.indexOf(step) + by];
@@ -32,6 +36,26 @@ export function moveStep(text: string, index: number, by: -1 | 1): { text: strin
 	];
 	const passed = steps.filter(({ start }) => start >= other.start && start < other.end).length;
 	return { text: renumbered(swapped.join("\n"), steps), index: index + by * passed };
+}
+
+/**
+ * The steps, with `end` after the paragraphs that explain them, though those are not indented. What follows the last step
+ * is the plan's, unless the other steps have such paragraphs too.
+ */
+function withParagraphs(text: string): Step[] {
+	const steps = readChecklist(text);
+	const lines = linesOf(text);
+	const topics = proseLines(text).filter((line) => NEW_TOPIC.test(line.text.trimEnd()));
+	const endOf = (step: Step): number => {
+		const next = steps.find(({ start }) => start >= step.end)?.start ?? lines.length;
+		let end = Math.min(next, topics.find(({ index }) => index >= step.end)?.index ?? next);
+		// A line that ends in a colon introduces what comes next.
+		while (end > step.end && /^\s*$|[:：]\s*$/.test(lines[end - 1] ?? "")) end--;
+		return end;
+	};
+	const outer = steps.filter(({ parent }) => parent === undefined);
+	const haveParagraphs = outer.slice(0, -1).some((step) => endOf(step) > step.end);
+	return steps.map((step) => (haveParagraphs && step.parent === undefined ? { ...step, end: endOf(step) } : step));
 }
 
 /** Whether the top-level steps are numbered 1, 2, 3 and so on. */

@@ -17,7 +17,9 @@ export function progress({ steps, done, status }: Plan): string {
 
 /** The progress, and which steps are open. */
 export function progressText(plan: Plan): string {
-	const open = openSteps(plan).map((step) => `${checkbox(false)} ${oneLine(printable(stepLabel(step)), 70)}`);
+	// One line each, or the list would push its own heading off a narrow screen.
+	const width = Math.min(process.stdout.columns || 80, 80) - 6;
+	const open = openSteps(plan).map((step) => `${checkbox(false)} ${oneLine(printable(stepLabel(step)), width)}`);
 	if (open.length === 0) return `${progress(plan)}. Every step is done.`;
 	const more = open.length > MAX_NAMED_STEPS ? [`and ${open.length - MAX_NAMED_STEPS} more`] : [];
 	return [`${progress(plan)}. Still open:`, ...open.slice(0, MAX_NAMED_STEPS), ...more].join("\n");

@@ -1,4 +1,4 @@
-import { hasLabelOf, normalise, type Step } from "./checklist.ts";
+import { hasLabelOf, normalise, resembles, type Step } from "./checklist.ts";
 import { numbersIn } from "./numbers.ts";
 
 /** Shorter text says too little to be matched by its start. */
@@ -11,7 +11,7 @@ export function applyTicks(
 	reported: readonly Step[],
 ): ReadonlySet<number> {
 	const ticks = reported.filter((step) => step.isTicked);
-	if (ticks.length === 0) return done;
+	if (ticks.length === 0 || isAnotherList(reported, steps)) return done;
 	const texts = steps.map((step) => normalise(step.text));
 	const isWholeList =
 		reported.length === steps.length && reported.every((step, index) => normalise(step.text) === texts[index]);
@@ -23,6 +23,17 @@ export function applyTicks(
 	// A finished step finishes those nested in it.
 	for (const [index, { parent }] of steps.entries()) if (parent !== undefined && result.has(parent)) result.add(index);
 	return result.size === done.size ? done : result;
+}
+
+/** A list of the model's own checks also counts from 1, but not in the plan's style, and none of its words fit. */
+function isAnotherList(reported: readonly Step[], steps: readonly Step[]): boolean {
+	const isForeign = (item: Step): boolean =>
+		item.numberedBy === "list" &&
+		steps.every(
+			({ numberedBy, text }) =>
+				numberedBy !== "list" && normalise(text) !== normalise(item.text) && !resembles(text, item.text),
+		);
+	return reported.length > 1 && reported[0]?.number === "1" && reported.every(isForeign);
 }
 
 function findStep(

@@ -25,9 +25,9 @@ const LETTER = /^(?:option\s+\w\b[.):]?|[(（]?[a-zа-яα-ω][)）]|[a-z]\.(?=\
 const ENDS_ASKING = /(?:[?？؟]|か。)(?:\s*[(（][^()]*[)）])?$/;
 /** Asks for a choice with no question mark. */
 const REQUEST =
-	/(?:^|[.?:,] |please )(?:choose|pick|select)(?::| (?:one|an?|from|between|any|all|your|which)\b)|\b(?:tell me|let me know) (?:which|whether|what)\b|^(?:do|would) you\b.*:$/i;
+	/(?:^|[.?:,] |please )(?:choose|pick|select)(?::| (?:one|an?|from|between|any|all|your|which)\b)|(?:^|[.?:,(] ?|please )(?:tick|check|mark) (?:one\W*$|(?:all|any|those) that apply)|^(?:question|q) ?\d*[:.]|\b(?:tell me|let me know) (?:which|whether|what)\b|^(?:do|would) you\b.*:$/i;
 const CHOOSING =
-	/\b(?:which|prefer|choose|pick|welche|quel|cuál|(?:what|how|where) (?:\w+ )?(?:do you (?:want|need)|would you|should))|како|どちら|どれ|哪/i;
+	/\b(?:which|prefer|choose|pick|welche|quel|cuál|(?:what|how|where) (?:\w+ )?(?:do you (?:want|need)|would you|should))|^(?:should (?!I\b|we do\b)|do you (?:want|need) (?!me\b))|како|どちら|どれ|哪/i;
 /** A question that the list under it answers. */
 const RHETORICAL =
 	/^(?:so,? )?(?:why|what['’]s (?:left|wrong|next|going)|what (?:went|happen\w+|changes|needs|will|does|did|remains)|how (?:does|did))\b(?!.*\b(?:you|should)\b)/i;
@@ -115,10 +115,14 @@ function questionOf({ above: [before, earlier], options, after }: Group): Line |
 			? before
 			: undefined;
 
+	// In the form that the model is told to ask in, only a "why" is taken to be answered by its list.
+	const isAsTold = options.every(({ text }) => /^\s*- \([a-z]\) /.test(text));
+	const isRhetorical = (text: string): boolean => RHETORICAL.test(text) && (!isAsTold || /^why/i.test(text));
 	const asks = (text: string): boolean =>
-		areAnswers ? !RHETORICAL.test(text) && (ENDS_ASKING.test(text) || REQUEST.test(text)) : asksToChoose(text);
+		areAnswers ? !isRhetorical(text) && (ENDS_ASKING.test(text) || REQUEST.test(text)) : asksToChoose(text);
 	// A remark may follow the question, on its line or the next. One such as "No, for two reasons:" answers it.
-	const isRemark = /\b(?:options|choices)\b/i.test(lead) || !/[:：]$|^#/.test(before?.text ?? "");
+	const isRemark =
+		/\b(?:options|choices)\b/i.test(lead) || (isAsTold && CHOOSING.test(lead)) || !/[:：]$|^#/.test(before?.text ?? "");
 	const asksFirst = (text: string): boolean => isRemark && asks(text) && (areAnswers || CHOOSING.test(text));
 	if (asks(lead) || asksFirst(lead.replace(/(?<=[?？؟])[^?？؟]*$/, ""))) return before;
 	if (ENDS_ASKING.test(words(earlier)) && asksFirst(words(earlier))) return earlier;

@@ -9,12 +9,16 @@ const MODE_TALK = [
 	/\b(?:(?:plan|discuss)\w*[ -]?mod\w+|mod[eo] (?:de )?plan)\W+(?:is|s|remains|stays|ist|est|sigue)\W+(?:still|on\b|a[ck]ti|enabled|noch|toujours)/i,
 	/\b(?:still|I['’]m|I am|we['’]re|we are|you['’]re)(?: \w+)? in (?:read-only )?(?:plan\w*|discuss|read-only) mode/i,
 	/\b(?:leave|exit|end|turn off|switch off|switch out of) (?:the )?plan mode/i,
+	/\bI (?:can['’]?t|cannot|won['’]t|will not)\b.*\b(?:in|during) (?:plan\w*|discuss|read-only) mode/i,
+	/\b(?:not|n['’]t) (?:make|modify|change|edit|touch) (?:anything|(?:any )?(?:edits|changes|files|code)) (?:until|before|without) (?:\w+ ){0,3}approv/i,
 ];
 /** In a bullet, these words are more likely part of the plan. */
 const APPROVAL_TALK = [
-	/\b(?:you approve|your approval|approve (?:it|this|the plan)\b|say the word|let me know|ready when you are)/i,
+	/\b(?:you approve(?! (?:the|each|a) (?!plan))|(?:await\w*|for|pending|with|upon) your approval|approve (?:it|this|the plan)\b|say the word|let me know|ready when you are)/i,
 	/\b(?:nothing (?:has been|was) changed|no changes (?:have been|were) made|I (?:have not|haven['’]t) (?:changed|made any))/i,
 ];
+/** A sentence with one of these ties a part of the work to the user's word, and still holds while the plan runs. */
+const CONDITION = /\b(?:only|never|unless|again|separately|step \d|before (?!starting|proceeding)\w+ing)\b/i;
 
 /** The plan in a reply, with its context, but without the questions and remarks that are meant for the user. */
 export function planPart(reply: string): string {
@@ -25,8 +29,11 @@ export function planPart(reply: string): string {
 		if (steps.some(({ start }) => start === index) || /^(?:\s|\|\s|\d+[.)]\s)/.test(line)) return line;
 		const isClosing = (sentence: string): boolean => index === lastLine && /[?？؟][*_\s]*$/.test(sentence);
 		const sentences = line.split(/(?<=[.!?]\s|[。！？])/);
-		const talks = /^[-*+]\s/.test(line) ? MODE_TALK : [...MODE_TALK, ...APPROVAL_TALK];
-		const rest = sentences.filter((sentence) => !isClosing(sentence) && !talks.some((talk) => talk.test(sentence)));
+		const isTalk = (sentence: string): boolean => {
+			const mayBePlan = /^[-*+]\s/.test(line) || CONDITION.test(sentence);
+			return [...MODE_TALK, ...(mayBePlan ? [] : APPROVAL_TALK)].some((talk) => talk.test(sentence));
+		};
+		const rest = sentences.filter((sentence) => !isClosing(sentence) && !isTalk(sentence));
 		return rest.length === sentences.length ? line : rest.join("").trimEnd();
 	});
 	return kept.trim();

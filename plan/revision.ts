@@ -1,6 +1,7 @@
-import { hasLabelOf, linesOf, normalise, readChecklist, type Step } from "./checklist.ts";
+import { hasLabelOf, linesOf, normalise, readChecklist, resembles, type Step, withProgress } from "./checklist.ts";
 import { compareNumbers, numbersIn } from "./numbers.ts";
 import { countsFromOne, dropStep, renumbered } from "./outline.ts";
+import { stepKey } from "./plan.ts";
 import { indentOf } from "./prose.ts";
 
 export interface Revision {
@@ -12,9 +13,10 @@ export interface Revision {
 }
 
 const REST_STAYS =
-	/\b(?:rest|others?|remaining|everything else|steps \d|\d[-–]\d).*\b(?:unchanged|same|stays?|remains?|as (?:before|is|they))\b|^(?:\.\.\.|…)$/im;
+	/\b(?:rest|others?|remaining|everything else|steps \d|\d[-–]\d).*\b(?:unchanged|same|stays?|remains?|as (?:before|is|they))\b|\botherwise\b.*\b(?:fine|good|same|unchanged|stands)\b|\bonly (?:this|these) (?:\w+ )?(?:differ|change)|^(?:\.\.\.|…)$/im;
 const REPLACES = /\bbecomes?\b|\b(?:updated|changed|revised) steps?\b|\b(?:only|first \w+)\b.*\bchanges?\b/i;
-const INSERTS = /\binsert|\b(?:add|new)\b.*\b(?:after|before|between) steps? \d/i;
+const INSERTS =
+	/\binsert|\b(?:add|new)\b.*\b(?:after|before|between) steps? \d|\b(?:add\w* (?:an?|one|another)(?: \w+)?|new|extra|additional) step\b(?! \d)/i;
 const WHOLE =
 	/\b(?:whole|full|entire|complete|new) plan\b|\b(?:one|single) step (?:does|is enough)|\bstart(?:ing)? over\b/i;
 /** What stands in for a step that the model does not spell out again. */
@@ -33,15 +35,42 @@ export function revise(plan: string, reply: string): Revision {
 	const spelled = steps.filter(({ text }) => !PLACEHOLDER.test(normalise(text)));
 	const hasGaps = spelled.length < steps.length;
 	const given = numbered(withoutOldWording(spelled, old), old, prose);
-	if (!given || topLevel(old).every(({ number }) => given.some((step) => step.number === number)))
-		return { text: reply, isMerged: false };
+	const whole = withEarlierTicks(reply, old);
+	if (!given) return reviseUnnumbered(plan, whole, prose);
+	if (topLevel(old).every(({ number }) => given.some((step) => step.number === number)))
+		return { text: whole, isMerged: false };
 
 	const inserts = given.length === 1 && INSERTS.test(prose) && !REPLACES.test(prose);
 	const text = given.reduce((result, step) => mergeStep(result, step, spaced, inserts), plan);
 	const merged = inserts ? renumbered(text, old) : withoutMovedUp(text, given);
 	return hasGaps || isPartial(given, old, prose)
-		? { text: merged, isMerged: true, alternative: reply }
-		: { text: reply, isMerged: false, alternative: merged };
+		? { text: merged, isMerged: true, alternative: whole }
+		: { text: whole, isMerged: false, alternative: merged };
+}
+
+/** A model that gives the whole plan again often clears every box, though the work is done. */
+function withEarlierTicks(reply: string, old: readonly Step[]): string {
+	const steps = readChecklist(reply);
+	const finished = old.flatMap(({ isTicked }, index) => (isTicked ? stepKey(old, index) : []));
+	const done = [...steps.keys()].filter((index) => finished.includes(stepKey(steps, index)));
+	const saysItself = steps.some(({ isTicked }) => isTicked) || done.length === steps.length;
+	return saysItself ? reply : withProgress(reply, new Set(done));
+}
+
+/** A list of new steps that is said to be about one step goes into that step. Any other is a new plan. */
+function reviseUnnumbered(plan: string, reply: string, prose: string): Revision {
+	const [old, steps] = [readChecklist(plan), readChecklist(reply)];
+	const isNew = !steps.some((step) => old.some(({ text }) => normalise(text) === normalise(step.text)));
+	const [named, another] = /\bstep\b/i.test(prose) && !/\bplan\b/i.test(prose) ? namedIn(prose, old) : [];
+	const outer = isNew && !another && topLevel(old).find(({ number }) => number === named);
+	if (!outer || steps.some(({ numberedBy }) => numberedBy !== "position"))
+		return { text: reply, isMerged: false, ...(isNew && old.length > steps.length && { alternative: plan }) };
+	const lines = linesOf(plan);
+	const margin = " ".repeat(/^\s*\S+\s+/.exec(lines[outer.start] ?? "")?.[0].length ?? 0);
+	const nested = linesOf(reply)
+		.slice(steps[0]?.start, Math.max(...steps.map(({ end }) => end)))
+		.map((line) => line && margin + line);
+	return { text: lines.toSpliced(outer.end, 0, ...nested).join("\n"), isMerged: true, alternative: reply };
 }
 
 function topLevel(steps: readonly Step[]): Step[] {
@@ -110,7 +139,11 @@ function isPartial(given: readonly Step[], old: readonly Step[], prose: string):
 	if (twins.length > 0) return !repeatsMost && twins.length === given.length;
 	const named = namedIn(prose, old);
 	const namesThem = given.every(({ number }) => named.includes(number ?? "")) && named.length === given.length;
-	return namesThem || (given.length === 1 && length > 2);
+	const rewordsFew =
+		given.length * 2 < length &&
+		!/\bplan\b/i.test(prose) &&
+		given.every((step) => old.some(({ number, text }) => number === step.number && resembles(text, step.text)));
+	return namesThem || rewordsFew || (given.length === 1 && length > 2);
 }
 
 /** Puts a step of the reply in place of the one with its number, or inserts it after the last with a lower number. */

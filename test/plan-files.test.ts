@@ -29,6 +29,7 @@ test.each(
 		"UTF-16 with no mark": utf16,
 		"Windows-1252": (text) => Buffer.from(text.replace("’", "\x92"), "latin1"),
 		"front matter": (text) => `\ufeff---\r\ntags:\r\n  - [ ] not a step\r\n---\r\n${text}`,
+		"front matter in Spanish": (text) => `---\ntítulo: x\n---\n${text}`,
 		"TOML front matter": (text) => `+++\ntitle = "x"\n+++\n${text}`,
 		"* bullets and tabs": (text) => text.replaceAll("- ", "*\t"),
 	}),
@@ -56,6 +57,25 @@ test("a new version keeps the file's front matter, encoding and line endings", (
 	const { body, hash } = readPlanFile(path);
 	updateFile(recordOf(path, hash, planOf(planIn(body))), planOf("- [ ] A\n- [ ] B", 0));
 	expect(readFileSync(path)).toEqual(utf16("\ufeff---\r\nby: me\r\n---\r\n- [x] A\r\n- [ ] B\r\n"));
+});
+
+test("a note or a new step leaves the file's other lines as they were, code included", () => {
+	const mine = "A\u00a0b\n\n```\nall:\n\tcc a.c\n    cc a.c\n[x] y\n```\n\n    [x] = pair;\n\n*\t[ ] A\n";
+	const path = scratchFile(mine);
+	const { body, hash } = readPlanFile(path);
+	const text = planIn(body);
+	updateFile(recordOf(path, hash, planOf(text)), { ...planOf(`${text}\n* [ ] B`), note: "careful" });
+	expect(readFileSync(path, "utf8")).toBe(`${mine}* [ ] B\n\n> Note: careful\n`);
+});
+
+test("a tick finds a step that the user has reworded, also below a step of their own", () => {
+	const text = "- [ ] 1. Add the schema\n- [ ] 2. Write the migration";
+	const path = scratchFile(text);
+	const known = recordOf(path, readPlanFile(path).hash, planOf(text));
+	const mine = "- [ ] 1. Add the schema\n- [ ] 2. Take a backup\n- [ ] 3. Write a reversible migration";
+	writeFileSync(path, mine);
+	updateFile(known, planOf(text, 1));
+	expect(readFileSync(path, "utf8")).toBe(mine.replace("[ ] 3", "[x] 3"));
 });
 
 test("the user's edits and own ticks outlive a tick, and stop a new version", () => {

@@ -36,6 +36,11 @@ test.each([
 	["- [ ] 1. X\n- [ ] 2. Y\n\n(3-5 unchanged)", "1. X, 2. Y, 3. C, 4. D, 5. E"],
 	["The last step becomes:\n- [ ] X", "1. A, 2. B, 3. C, 4. D, 5. X"],
 	["Step 2 goes, so:\n- [ ] 2. C\n- [ ] 3. D\n- [ ] 4. E", "1. A, 2. C, 3. D, 4. E"],
+	["The full plan is otherwise fine; only this differs:\n- [ ] 1. X", "1. X, 2. B, 3. C, 4. D, 5. E"],
+	["I'll add a step before the tests:\n\n- [ ] 4. X", "1. A, 2. B, 3. C, 4. X, 5. D, 6. E"],
+	["New step between 2 and 3:\n\n- [ ] 3. X", "1. A, 2. B, 3. X, 4. C, 5. D, 6. E"],
+	["The new step 3:\n\n- [ ] 3. X", "1. A, 2. B, 3. X, 4. D, 5. E"],
+	["The tests in step 4 would cover:\n- [ ] X\n- [ ] Y", "1. A, 2. B, 3. C, 4. D,   X,   Y, 5. E"],
 	["- [ ] 2a. X\n- [ ] 2b. Y", "1. A, 2. B, 2a. X, 2b. Y, 3. C, 4. D, 5. E"],
 	...[
 		"In `api.ts` it differs, so step 2 becomes `- [ ] 2. X`. Everything else stays.",
@@ -69,6 +74,21 @@ test("a merge keeps the context, the ticks and the nested steps, and can be reve
 	expect(labels(revise(plan.replace(/\d\. \[/g, "- ["), "3. [ ] X").text)).toBe("1. A, 2. B,   C,   D, 3. X");
 });
 
+test("a few reworded steps are merged, and a plan that was replaced by an unnumbered list can be brought back", () => {
+	const plan = FIVE.replace("1. A", "1. Add the schema").replace("2. B", "2. Write the migration");
+	const reply = "Good point. Updated:\n- [ ] 1. Add the schema with an index\n- [ ] 2. Write a reversible migration";
+	expect(labels(revise(plan, reply).text)).toMatch(/index, 2\. Write a reversible migration, 3\. C, 4\. D, 5\. E$/);
+	expect(revise(plan, "- [ ] X\n- [ ] Y").alternative).toBe(plan);
+});
+
+test("finished steps stay ticked in a whole new version, unless it has ticks of its own", () => {
+	const plan = "- [x] 1. A\n- [x] 2. B\n- [ ] 3. C";
+	const reply = "- [ ] 1. X\n- [ ] 2. A\n- [ ] 3. B\n- [ ] 4. A";
+	expect(revise(plan, reply).text).toBe("- [ ] 1. X\n- [x] 2. A\n- [x] 3. B\n- [ ] 4. A");
+	const redo = "- [x] 1. A\n- [ ] 2. B\n- [ ] 3. X";
+	expect(revise(plan, redo).text).toBe(redo);
+});
+
 test("a new version says what changed", () => {
 	const steps = readChecklist("- [ ] 1. A\n- [ ] 2. X\n- [ ] 3. E\n- [ ] 4. C\n- [ ] 6. Y");
 	const comparison = compare(readChecklist(FIVE), steps);
@@ -91,6 +111,18 @@ test("dropping or moving a step takes along what is nested in it, and renumbers"
 	expect(labels(moveStep(ten.join("\n"), 8, 1).text)).toMatch(/9\. S10, 10\. S9, {3}Inner$/);
 });
 
+test("dropping or moving a step takes along the paragraphs that explain it", () => {
+	const [a, b] = ["A\n\nDrop it:\n```\n# all\nDROP\n```", "B\n\nIndex it."];
+	const plan = withBoxes(`### Step 1: ${a}\n\n### Step 2: ${b}\n\n## Risks\nFew.`);
+	const planOf = (...steps) => `${steps.map((step, at) => `- [ ] Step ${at + 1}: ${step}\n\n`).join("")}## Risks\nFew.`;
+	expect([dropStep(plan, 0), dropStep(plan, 1), moveStep(plan, 0, 1).text]).toEqual([
+		planOf(b),
+		planOf(a),
+		planOf(b, a),
+	]);
+	expect(dropStep("- [ ] A\n\nThen the client:\n- [ ] B", 0)).toContain("Then the client:");
+});
+
 test.each([
 	"1. Add it\n2. Test it",
 	"1) Add it\n   - a detail\n\n2) Test it",
@@ -102,6 +134,10 @@ test.each([
 	"1、Add it\n2、Test it",
 	"I found:\n1. x\n2. y\n3. z\n\nI would:\n1. Add it\n2. Test it",
 	"Plan:\n1. Add it\n2. Test it\n\nNext steps:\n1. Approve",
+	"Steps to reproduce:\n1. x\n2. y\n3. z\n\nFix:\n1. Add it\n2. Test it",
+	"Plan:\n1. Add it\n2. Test it\n\nRisks of this plan:\n1. x\n2. y",
+	"Today:\n1. x\n2. y\n3. z\n\nWhat I would do:\n1. Add it\n2. Test it",
+	"Today:\n1. x\n2. y\n3. z\n\nGiven the risks, a plan for these issues:\n1. Add it\n2. Test it",
 	"**Code**\n1. Add it\n\n**Tests**\n2. Test it",
 	"```\n1. x\n2. y\n3. z\n```\n1. Add it\n2. Test it",
 ])("%j is a plain plan of two steps", (text) => expect(labels(withBoxes(text))).toBe("1. Add it, 2. Test it"));
@@ -135,10 +171,21 @@ test.each([
 	"Which store do you want? Pick one.",
 	"Please choose a store.",
 	"Welche Datenbank?",
+	"Which stores matter? Check all that apply:",
+	"Which store? Tick one:",
+	"Should the store be shared?",
+	"Question 1: Store",
 ])("%j asks for a choice, even among numbered boxes", (text) => {
 	const reply = `${text}\n- [ ] 1. Redis\n- [ ] 2. SQLite`;
 	expect([openQuestions(reply).map((question) => question.text), planPart(reply)]).toEqual([[text], ""]);
 });
+
+test.each(["What happens on a miss?", "Which store? I recommend (a):"])(
+	"%j asks, in the form that is taught",
+	(text) => {
+		expect(openQuestions(`${text}\n- (a) This\n- (b) That`)).toMatchObject([{ text, options: ["This", "That"] }]);
+	},
+);
 
 test("boxes that each hold a question are no plan", () => {
 	expect(planPart("- [ ] Do we keep the API?\n- [ ] Is downtime fine?")).toBe("");
@@ -155,6 +202,8 @@ test.each([
 	"Can we cache it? Yes, easily.\n- [ ] Add it\n- [ ] Test it",
 	"Here is the work, which should take an hour:\n- [ ] Add it\n- [ ] Test it",
 	"Select statements are slow:\n- [ ] Add it\n- [ ] Test it",
+	"Check all callers first:\n- [ ] Add it\n- [ ] Test it",
+	"Should I do the following?\n- [ ] 1. Add it\n- [ ] 2. Test it",
 	"Does this work for you?\n- [ ] 1. Add it\n- [ ] 2. Test it",
 	"Redis or SQLite? I went with Redis:\n- [ ] 1. Add it\n- [ ] 2. Test it",
 	"- [ ] Add it\n- [ ] Test it\n\nWhich part would you like changed?",
@@ -173,6 +222,19 @@ test("the plan keeps its context, but not the talk about the mode", () => {
 	for (const remark of ["- Plan mode's still on", "I'm in read-only plan mode.", 'Run "/plan run" to begin.'])
 		expect(planPart(`${plan}\n\n${remark}`)).toBe(plan);
 	expect(planPart(`${plan}\n\nWhich store?\n- [ ] Redis\n- [ ] SQLite`)).toBe(plan);
+});
+
+test.each([
+	"Never drop the users table without your approval.",
+	"The migration needs your approval.",
+	"I will not delete the bucket until you approve the list.",
+	"I will wait for your approval before deploying.",
+	"Step 3 runs only once you approve it.",
+])("the plan keeps the condition %j", (condition) => {
+	const plan = `${condition}\n\n- [ ] 1. Migrate\n\n${condition}`;
+	const talk =
+		"I can't make edits while in plan mode. I will not modify anything until approved. Once you approve, I go.";
+	expect(planPart(`${plan}\n\n${talk}`)).toBe(plan);
 });
 
 test.each([
