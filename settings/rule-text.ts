@@ -16,9 +16,22 @@ export function splitPrefix(text: string): string[] | undefined {
 
 /** Other agents write the prefix `cat` as `cat *`, `cat:*` or `Bash(cat:*)`. */
 export function tidyPrefix(typed: string): string {
-	const bare = typed.trim().replace(/^(?:bash|shell)\((.*)\)$/i, "$1");
 	// In `rm -rf /*` and `cat src/*` the star is the shell's.
-	return bare.replace(/(?:\s+|:|(?<=\w))\*+\s*$/, "").trim();
+	return unwrapped(typed)
+		.replace(/(?:\s+|:|(?<=\w))\*+$/, "")
+		.trim();
+}
+
+/** Without its star `cat .env*` would deny less than it says, so that is kept as a part of the word. */
+export function tidyDenied(typed: string): string {
+	return tidyPrefix(unwrapped(typed).replace(/(?<=\w)\*+$/, "'*'"));
+}
+
+function unwrapped(typed: string): string {
+	return typed
+		.trim()
+		.replace(/^(?:bash|shell)\((.*)\)$/i, "$1")
+		.trim();
 }
 
 export function toCommandRule(rule: WrittenRule): CommandRule {

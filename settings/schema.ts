@@ -1,5 +1,5 @@
 import { DEFAULTS } from "./defaults.ts";
-import { tidyPrefix } from "./rule-text.ts";
+import { tidyDenied, tidyPrefix } from "./rule-text.ts";
 import {
 	choice,
 	either,
@@ -39,8 +39,13 @@ const model = (description: string): Typed<string | undefined> =>
 	optional(text("^[^/\\s]+/\\S+$", 'a model, as "provider/id"', description));
 
 const prefix: Typed<string> = { type: "string", format: "shell-words", tidy: tidyPrefix };
-const commandRule = either(prefix, tagged("exact", tidied(filled(), String)), tagged("remembered", prefix));
-const toolName = text("^[^\\s()]+$", `a tool's name, in which * stands for any text; commands go under "commands"`);
+const commandRule = (words: Typed<string>) =>
+	either(words, tagged("exact", tidied(filled(), String)), tagged("remembered", words));
+const toolName = tidied(
+	text("^[^\\s()]+$", `a tool's name, in which * stands for any text; commands go under "commands"`),
+	// Other agents write `Bash:*` and `Bash(*)` for every use of a tool.
+	(typed) => typed.trim().replace(/(?<=\w)(?::\*|\(\*\))$/, ""),
+);
 const host = tidied(
 	text(
 		"^(?:\\[[0-9A-Fa-f:.]+\\]|[\\w*.-]+)(?::(?:\\d{1,5}|\\*))?$",
@@ -59,7 +64,7 @@ const variable = tidied(text("^[^\\s=$]+$", "a variable's name, in which * stand
 
 const $schema = optional(filled("The path of this schema, for editors."));
 const startIn = choice(["off", "discuss", "plan"], "The mode of a session that has no saved one.");
-const denyCommands = list(commandRule, "Commands that are always refused.");
+const denyCommands = list(commandRule(tidied(prefix, tidyDenied)), "Commands that are always refused.");
 const denyTools = list(toolName, "Tools that are always refused.");
 
 const hidden = {
@@ -76,7 +81,7 @@ const reachable = {
 const rules = {
 	commands: object({
 		allow: list(
-			commandRule,
+			commandRule(prefix),
 			'Unproven commands to run as typed: word prefixes, or { "exact": "…" }. Never lifts a write.',
 		),
 		deny: denyCommands,

@@ -222,7 +222,7 @@ test("values are understood as people type them, and such a rule can be removed"
 		problems: [],
 		settings: {
 			startIn: "discuss",
-			commands: { deny: [["cat"], ["git", "push"], ["curl"], ["npm", "run", "test:unit"], ["wget"]] },
+			commands: { deny: [["cat"], ["git", "push"], ["curl"], ["npm", "run", "test:unit"], ["wget*"]] },
 			tools: { deny: ["read"] },
 			network: { allow: ["docs.rs"], localPorts: [5432] },
 			hide: { variables: ["TOKEN"] },

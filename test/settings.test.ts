@@ -42,6 +42,13 @@ test("a project's file can start the mode and deny, also from a subfolder, and d
 	expect(results).toEqual([DENIED, DENIED, DENIED, "one\n"]);
 });
 
+test("a deny rule's last star stands for the rest of the word", async () => {
+	const settings = { commands: { deny: ["cat .env*"] }, tools: { deny: ["Read:*"] } };
+	const pi = await (await createWorld({ settings, files: { ".env.local": "secret" } })).rpc("--discuss");
+	const results = await pi.tries("cat .env.local", { name: "read", input: { path: "a.txt" } }, "cat a.txt");
+	expect(results).toEqual([DENIED, DENIED, "one\ntwo\nthree\n"]);
+});
+
 test("/discuss rules removes hosts and the consent to shared ports, and two Pis that save at once lose nothing", async () => {
 	const world = await createWorld();
 	const entry = { network: { allow: ["docs.rs"] }, sharedLocalPorts: true };

@@ -1,5 +1,5 @@
 import type { CommandRule } from "../analysis/context.ts";
-import { prefixOf } from "../rules/user-rules.ts";
+import { names, prefixOf } from "../rules/user-rules.ts";
 import { code } from "../verdict.ts";
 import { canonical } from "./aliases.ts";
 
@@ -23,12 +23,12 @@ function nameOf(word: string): string {
 /** Whether the rule's words come in order, with anything between them. */
 function holds(found: readonly string[], [program = "", ...wanted]: readonly string[], isAnchored: boolean): boolean {
 	const name = nameOf(program);
-	const start = found.findIndex((word) => nameOf(word) === name);
+	const start = found.findIndex((word) => names(name, nameOf(word)));
 	if (start < 0 || (isAnchored && start > 0)) return false;
 	let count = 0;
 	for (const word of found.slice(start + 1)) {
 		if (COMPUTED.test(word)) return true;
-		if (word === wanted[count]) count++;
+		if (count < wanted.length && names(wanted[count] ?? "", word)) count++;
 	}
 	return count === wanted.length;
 }

@@ -6,8 +6,10 @@ import { words as list } from "./rule.ts";
 
 /** Words in an option's name by which formatters, linters and test runners are told to change files. */
 const WRITING = new Set(
-	list(`accept apply autocorrect autofix basetemp bless correct coverprofile cpuprofile delete fix fixes init inplace
-	junitxml memprofile out outdir outfile output overwrite place record regen regenerate remove rewrite save update write`),
+	list(`accept add apply autocorrect autofix baseline basetemp bless clean correct coverprofile cpuprofile create delete
+	dump edit emit erase export fix fixes gen generate html init inplace install junitxml logfile memprofile migrate modify out
+	outdir outfile output overwrite place prune purge record reformat regen regenerate remove rename replace reset rewrite
+	save suppress update upgrade write`),
 );
 /** Options that only look like those. */
 const HARMLESS = /^--(?:no-.*|fix-dry-run|show-output|output-(?:format|style|on-failure))$/;

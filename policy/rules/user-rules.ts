@@ -7,6 +7,7 @@ import { words as list } from "./rule.ts";
 import { testRunnerPrefix } from "./test-runners.ts";
 
 const SUBCOMMAND = /^[a-z][\w:-]*$/;
+const OPEN_ENDED = /\w\*$/;
 const MAX_PREFIX_WORDS = 4;
 const MAX_WRAPPER_WORDS = 64;
 const NO_RULES: readonly CommandRule[] = [];
@@ -15,6 +16,11 @@ const NO_RULES: readonly CommandRule[] = [];
 export function prefixOf(rule: CommandRule): readonly string[] | undefined {
 	if ("exact" in rule) return undefined;
 	return "remembered" in rule ? rule.remembered : rule;
+}
+
+/** Whether a word of a deny rule names this text. One that ends in a star, such as `.env*`, names all that start so. */
+export function names(denied: string, text: string): boolean {
+	return OPEN_ENDED.test(denied) ? text.startsWith(denied.slice(0, -1)) : text === denied;
 }
 
 export function isAllowed(words: readonly Arg[], cx: Context): boolean {
@@ -38,9 +44,9 @@ export function checkDenied(label: string, args: readonly Arg[], at: Span, cx: C
 	if (!deny?.length) return;
 	const [program = "", ...path] = label.split(" ");
 	for (const rule of deny.map(prefixOf)) {
-		if (!rule || baseName(rule[0] ?? "") !== baseName(program)) continue;
+		if (!rule || !names(baseName(rule[0] ?? ""), baseName(program))) continue;
 		const wanted = rule.slice(1);
-		const matchesPath = path.every((name, index) => index >= wanted.length || wanted[index] === name);
+		const matchesPath = path.every((name, index) => index >= wanted.length || names(wanted[index] ?? "", name));
 		if (matchesPath && mayStartWith(args, wanted.slice(path.length), isLast)) {
 			cx.findings.refuse(`the user's settings deny ${code(rule.join(" "))}`, at);
 		}
@@ -75,6 +81,10 @@ function baseName(path: string): string {
 	return path.slice(path.lastIndexOf("/") + 1);
 }
 
+function mayBeNamed(arg: Arg, denied: string): boolean {
+	return OPEN_ENDED.test(denied) ? names(denied, arg.text) || mayBe(arg, denied.slice(0, -1)) : mayBe(arg, denied);
+}
+
 function mayStartWith(args: readonly Arg[], wanted: readonly string[], skipsOptions: boolean): boolean {
 	// How many of the wanted words each reading of the arguments has matched. Any option may take the next word.
 	let counts = new Set([0]);
@@ -84,7 +94,7 @@ function mayStartWith(args: readonly Arg[], wanted: readonly string[], skipsOpti
 		if (arg.many) return true;
 		const isOption = arg.text[0] === "-";
 		const next = new Set(skipsOptions && (isOption || afterOption) ? counts : []);
-		for (const count of counts) if (mayBe(arg, wanted[count] ?? "")) next.add(count + 1);
+		for (const count of counts) if (mayBeNamed(arg, wanted[count] ?? "")) next.add(count + 1);
 		counts = next;
 		afterOption = isOption;
 	}

@@ -718,6 +718,11 @@ describe("the user's rules", () => {
 	);
 	cases("read", "not denied", ["echo curl", "git show log", 'git -C "$d" status', "doctl s3 ls rm", "ls -R src"], both);
 
+	const starred = { deny: [["cat", ".env*"], ["git", "show*"], ["sha*"]] };
+	const named = ["cat .env", "cat -n .env.local", 'cat ".e$x"', "git show", "git -C x show-ref", "/bin/sha256sum a"];
+	cases("refused", "denied by the start of a word", named, starred);
+	cases("read", "not denied by the start of a word", ["cat .en", "cat a.env", "git shortlog", "sh -c ls"], starred);
+
 	cases(
 		"refused",
 		"denied exactly, wherever it stands",
@@ -749,6 +754,11 @@ describe("the user's rules", () => {
 		npm run lint -- -o report.txt
 		npm run lint -- --output-file=a
 		npm run lint -- --in-place
+		npm run lint -- --replace
+		npm run lint -- --add-noqa
+		npm run lint -- --suppress-all
+		npm run lint -- --generate-baseline
+		pytest --html=a.txt
 		npm run lint -- $x
 		npx vitest run -u
 		npx vitest run --updateSnapshot
