@@ -24,6 +24,7 @@ export async function resolveAsPi(path: string, cwd: string): Promise<string> {
 export async function edited(bytes: Buffer, calls: readonly (readonly Replacement[])[], path: string): Promise<Buffer> {
 	if (calls.flat().length * bytes.length > MAX_SEARCHED_BYTES)
 		throw new Error("there are too many edits for a file of this size");
+	if (bytes.includes(0)) throw new Error("the file is binary or UTF-16, so an edit would damage it");
 	const isText = isUtf8(bytes);
 	if (!isText && calls.flat().some(({ oldText, newText }) => /\P{ASCII}/u.test(oldText + newText)))
 		throw new Error("the file is not UTF-8, so an edit to it can hold only ASCII");

@@ -34,6 +34,11 @@ const noise = (count, seed = "") =>
 	).join("");
 
 describe("what is shown is what is applied", () => {
+	test.each(["\ufeffa\nb\n", "a\nb\n"])("an edit to %j in UTF-16 is refused", async (text) => {
+		const p = project({ a: Buffer.from(text, "utf16le") });
+		expect(await p.edit("a", "b", "cc")).toMatch(/not kept.*UTF-16/);
+	});
+
 	test("an edit to a file that is not UTF-8 keeps every other byte, even where Pi matches loosely", async () => {
 		const p = project({ a: latin1("caf\xe9 \xbd\xa0\xb5 one \nnext\n\xff\n") });
 		await p.edit("a", "one\nnext", "1\nnext");
