@@ -23,6 +23,13 @@ const EVERYDAY = set(`
 	test type time file last more less write read look help users install export import sort link host
 	login return exit source set wait size date status service join split history local jobs
 	true false yes head tail tree top free patch code env strings shutdown`);
+/** Words that end a sentence about a program, as in "curl access" and "npm test passes", and hardly ever a command. */
+const ENDINGS = set(`
+	access support usage calls commands requests errors warnings failures
+	passes works runs fails succeeds builds compiles exists broke breaks`);
+/** As in "fuzzy search" and "partial sync", whose second word could be a subcommand. */
+const ADJECTIVE =
+	/^(?:\w{3,}(?:al|ive|ous|[ai]ble|ic|ful|less|ed|ing|[^aeiouf]y)|o(?:ff|n)line|full|fast|quick|remote|auto)$/;
 /** These run or name the program after them. */
 const BEFORE_PROGRAM = set("which type time where help env");
 const TAKES_PROSE = set("echo printf");
@@ -70,7 +77,8 @@ export function commandOrSentence(text: string, cwd: string): Meaning {
 		if (hasSyntax) return prose > 1 && !OPERATOR.test(bare) ? "unclear" : "argument";
 		if (prose > 0) return prose > 1 || EVERYDAY.has(first) ? "sentence" : "unclear";
 		const isPlainEnglish = EVERYDAY.has(first) && rest.length > 0 && rest.every((it) => isPlainWord(it, cwd));
-		return isPlainEnglish ? "unclear" : "argument";
+		const isTopic = ENDINGS.has(rest.at(-1) ?? "") && isPlainWord(rest.at(-1) ?? "", cwd);
+		return isPlainEnglish || isTopic ? "unclear" : "argument";
 	}
 	if (prose > 0) return hasSyntax && prose === 1 ? "unclear" : "sentence";
 	if (hasSyntax) return "argument";
@@ -78,7 +86,8 @@ export function commandOrSentence(text: string, cwd: string): Meaning {
 	if (statOf(resolve(cwd, expandHome(first))) && /[./]/.test(first)) return "sentence";
 	if (/^https?:\/\/|\.\w+:\d+$/.test(first)) return "sentence";
 	if (HYPHENATED.test(first) || SUBCOMMANDS.has(first) || /^#?\d+$/.test(second)) return "unclear";
-	if (/^\p{Lu}\p{Ll}+$|\P{ASCII}/u.test(first)) return "unclear";
+	if (/^\p{Lu}[\p{L}\d]+$|\P{ASCII}/u.test(first) || ADJECTIVE.test(first) || ENDINGS.has(rest.at(-1) ?? ""))
+		return "unclear";
 	return /[\d_./-]/.test(first) || SUBCOMMANDS.has(second) || /[\d_:]/.test(second) ? "argument" : "unclear";
 }
 
@@ -128,5 +137,8 @@ export function taskOrSentence(text: string): Meaning {
 	const verb = rest.findIndex((word) => STATES.test(word));
 	const hasVerb = verb >= 0 && ![first, ...rest.slice(0, verb)].some((word) => CLAUSE.test(word));
 	if (hasVerb && verb <= 1) return "sentence";
-	return hasVerb || first === "mode" || (text.endsWith("?") && !CLAUSE.test(first)) ? "unclear" : "argument";
+	const endsInVerb = rest.length === 1 && /^(?:broke|breaks|fail(?:s|ed)|work(?:s|ed)|hangs)\W?$/.test(rest[0] ?? "");
+	return hasVerb || endsInVerb || first === "mode" || (text.endsWith("?") && !CLAUSE.test(first))
+		? "unclear"
+		: "argument";
 }

@@ -75,6 +75,13 @@ const AFTER_CHECK_OR_ALLOW = {
 		npm test, it's failing for me`),
 	unclear: lines(`
 		network access
+		curl access
+		python 3.8 support
+		npm test passes
+		fuzzy search
+		partial sync
+		offline install
+		IPv6 addresses
 		error handling
 		test coverage
 		type errors
@@ -114,7 +121,7 @@ const AFTER_PLAN = {
 		the second is better
 		step 3 is wrong
 		files are too big`),
-	unclear: ["3 new endpoints", "A new parser", "for the migration is risky", "ahead or wing it?"],
+	unclear: ["3 new endpoints", "A new parser", "for the migration is risky", "ahead or wing it?", "approval broke"],
 };
 
 test.each(Object.entries(AFTER_CHECK_OR_ALLOW))("text after check or allow can be %s", (meaning, texts) => {
