@@ -211,3 +211,16 @@ test("a plan stored in format 2 opens with its ticks, its note and its file", as
 	expect(world.model.userTexts().at(-1)).toContain("keep it small");
 	expect(world.read(savedPlan(world))).toBe(FILE);
 });
+
+test("a new version of a half-done plan keeps its ticks and its note, also in the file", async () => {
+	const world = await createWorld({ settings: { plan: { folder: "plans" } } });
+	const pi = await world.rpc("--discuss-plan");
+	await pi.prompt("plan it", "- [ ] 1. Add it\n- [ ] 2. Test it\n- [ ] 3. Ship it");
+	await pi.prompt("/plan run --note keep v1", "- [x] 1. Add it");
+	await pi.prompt("/plan do not ship", "The whole plan:\n- [ ] 1. Add it\n- [ ] 2. Test it\n- [ ] 3. Document it");
+	expect(pi.notifications).toContainEqual(expect.stringMatching(/revised: 3 steps, 1 changed.*note stays.*keep v1/));
+	await pi.prompt("/plan run", "Working.");
+	expect(world.model.userTexts().findLast((text) => text.startsWith("I approve"))).toMatch(/keep v1.*\[x\] 1/s);
+	const saved = readdirSync(join(world.project, "plans")).map((name) => world.read(`plans/${name}`));
+	expect(saved).toEqual([expect.stringMatching(/\[x\] 1\. Add it.*Document it.*Note: keep v1/s)]);
+});
