@@ -34,7 +34,8 @@ export function coversRest(words: readonly Arg[], length: number): boolean {
 	const isGo = prefix[0]?.text === "go";
 	return words.every((word, index) => {
 		if (index < length) return true;
-		if (!mayBeOption(word)) return !runsTasks || (word.exact && /^\d+$/.test(word.text));
+		if (!mayBeOption(word))
+			return !runsTasks || (word.exact && (/^\d+$/.test(word.text) || words[index - 1]?.text === "--tests"));
 		// RuboCop corrects with these.
 		return (
 			!goesBeyond(word, words[index + 1]) &&

@@ -12,6 +12,8 @@ const RUNNER = new RegExp(
 		"vitest run|vitest --run|jest|mocha|ava|playwright test|node --test",
 		"rspec|phpunit|pest|ctest|cargo nextest run|zig build test|php artisan test",
 		"(?:npm|pnpm|yarn|bun|deno|go|cargo|make|just|rake|rails|mix|dotnet|swift|dart|flutter|mvnw?|gradlew?|sbt) test",
+		"(?:mvnw?|gradlew?)(?: (?:-q|-B|--quiet|--batch-mode|--offline))+ test",
+		String.raw`(?:pnpm (?:-r|(?:-F|--filter) [\w@/.-]+)|yarn workspace [\w@/.-]+) test`,
 	].join("|")})(?= |$)`,
 );
 /** Each of those has such a word, and most commands have none. */
