@@ -1,6 +1,7 @@
 import type { ExtensionContext, ToolCallEvent, ToolResultEvent } from "@earendil-works/pi-coding-agent";
 import { withoutPreload } from "../mode/children.ts";
 import type { Outcome, Prepared, Session, Spec } from "../sandbox/backend.ts";
+import { portsCalledBy } from "../sandbox/network/hints.ts";
 import type { SettingsStore } from "../settings/store.ts";
 import type { Containment } from "./decide.ts";
 import type { Experiment } from "./experiments/experiment.ts";
@@ -16,7 +17,7 @@ import {
 } from "./notes.ts";
 import { mayTouchTemp } from "./places.ts";
 import { type Amendment, exitStatusOf, outputOf } from "./results.ts";
-import type { Sandbox } from "./sandbox.ts";
+import type { Limits, Sandbox } from "./sandbox.ts";
 
 const IS_FULL = /: (?:No space left on device|Disk quota exceeded)|ENOSPC: /i;
 
@@ -27,7 +28,7 @@ export interface ContainedCall {
 	readonly experiment: Experiment | undefined;
 	/** Only for bash. */
 	readonly command?: { readonly text: string; readonly prepared: Prepared };
-	networkNotes?(output: string): string[];
+	networkNotes?: Limits["networkNotes"];
 }
 
 /** Sends calls into the sandbox, and follows them until their results are in. */
@@ -134,24 +135,29 @@ export class ContainedCalls {
 
 	private async describe(
 		{ session, spec, experiment, command, networkNotes }: ContainedCall,
-		{ lost, obstacles }: Extract<Outcome, { ran: true }>,
+		{ lost, obstacles, ownPorts }: Extract<Outcome, { ran: true }>,
 		output: string,
 		ctx: ExtensionContext,
 	): Promise<string[]> {
-		const hidden = hiddenNote(spec.hide.paths, output, ctx.cwd);
+		const hidden = hiddenNote(spec.hide.paths, command?.text ?? "", output, ctx.cwd);
 		if (spec.network === "host") {
 			const missesTemp = !spec.seesTemp && mayTouchTemp(command?.text ?? "", false, session);
 			return missesTemp
 				? [...hidden, "It ran with the user's logins, so your private temp files were not there."]
 				: hidden;
 		}
-		const { isWritable } = session.abilities;
+		const { isWritable, localPorts } = session.abilities;
+		// On a loopback of its own, nothing sees a connection fail, and `curl -s` does not say so.
+		const called = localPorts === "private" ? portsCalledBy(command?.text ?? "") : [];
+		const unserved = called.filter((port) => !ownPorts?.().has(port));
 		const met = (kind: string): boolean => obstacles.some((obstacle) => obstacle.kind === kind);
 		return [
 			experiment
 				? experimentNote(experiment.name)
 				: `Ran contained. ${isWritable ? lostNote(lost) : "The project is read-only there."}`,
-			...(spec.network === "none" ? noNetworkNote(output) : (networkNotes?.(`${command?.text}\n${output}`) ?? [])),
+			...(spec.network === "none"
+				? noNetworkNote(output)
+				: (networkNotes?.(`${command?.text}\n${output}`, unserved) ?? [])),
 			...hidden,
 			...renameNote(output),
 			...obstacleNotes(obstacles, session, spec.hide.paths),

@@ -15,7 +15,7 @@ import { HostAsker } from "./network-ask.ts";
 export interface NetworkUse {
 	readonly gateway: Gateway | "none";
 	/** Sentences on what the command ran into. `text` is the command and its output, from which hints are drawn. */
-	end(text?: string): string[];
+	end(text?: string, calledPorts?: readonly number[]): string[];
 }
 
 /** A contained command that is running. */
@@ -67,10 +67,10 @@ export class Network {
 		this.running.set(tag, command);
 		return {
 			gateway,
-			end: (text = "") => {
+			end: (text = "", calledPorts = []) => {
 				if (!this.running.delete(tag)) return [];
 				ended.abort();
-				return this.report(command, hintsFor(text, gateway.ports));
+				return this.report(command, hintsFor(text, gateway.ports, calledPorts));
 			},
 		};
 	}

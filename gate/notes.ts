@@ -1,10 +1,12 @@
-import { basename, relative } from "node:path";
-import { isInside } from "../lib/paths.ts";
+import { basename, relative, resolve } from "node:path";
+import { expandHome, isInside } from "../lib/paths.ts";
 import { oneLine } from "../lib/text.ts";
 import type { LostFiles, Obstacle, Session } from "../sandbox/backend.ts";
 
 const SHOWN_FILES = 8;
 const DENIED = /permission denied|not permitted|EACCES|EPERM/i;
+/** Node, for one, reports a file that it may not read as missing. */
+const MISSING = /not found|no such file|not exist|ENOENT/i;
 const NO_NETWORK =
 	/ENOTFOUND|EAI_AGAIN|ENETUNREACH|ECONNREFUSED|(?:not|n't) (?:resolve|connect)|name resolution|no such host|network is unreachable|connection refused|fetch failed|UnknownHost/i;
 
@@ -47,7 +49,8 @@ export function obstacleNotes(all: readonly Obstacle[], session: Session, hidden
 		listed([...new Set(obstacles.flatMap((one) => (one.kind === kind && "target" in one ? one.target : [])))]);
 	return [
 		targets("write") && `The sandbox refused writes to ${targets("write")}. ${scratchHint(session)}`,
-		targets("read") && `It asked for the original of ${targets("read")}, not the copy's. Use a relative path.`,
+		targets("read") &&
+			`It asked for the original of ${targets("read")}, not the copy's. Use a relative path${/\.py\b/.test(targets("read")) ? ", or set PYTHONPATH" : ""}.`,
 		targets("connect") && `The sandbox refused connections to ${targets("connect")}.`,
 	].filter(Boolean);
 }
@@ -61,10 +64,22 @@ export function noNetworkNote(output: string): string[] {
 	return NO_NETWORK.test(output) ? ["The sandbox has no network."] : [];
 }
 
-/** Names the hidden paths that a command was denied, so that the model does not try to mend their permissions. */
-export function hiddenNote(paths: readonly string[], output: string, cwd: string): string[] {
-	const denials = output.split("\n").filter((line) => DENIED.test(line));
-	const met = paths.filter((path) => denials.some((line) => line.includes(basename(path))));
+/** Names the hidden paths that a command named or was denied, so that the model does not try to mend or make them. */
+export function hiddenNote(paths: readonly string[], command: string, output: string, cwd: string): string[] {
+	if (paths.length === 0) return [];
+	const lines = output.split("\n");
+	const denials = lines.filter((line) => DENIED.test(line));
+	const words = new Set(
+		[command, ...lines.filter((line) => MISSING.test(line))].join(" ").match(/[^\s'"`=:;,|&<>()]+/g),
+	);
+	const named = [...words].map((word) => resolve(cwd, expandHome(word)));
+	const met = paths.filter(
+		(path) =>
+			denials.some((line) => line.includes(basename(path))) ||
+			named.some((one) => isInside(one, path)) ||
+			// The command may have changed folder.
+			(isInside(path, cwd) && words.has(basename(path))),
+	);
 	return met.length > 0 ? [hiddenSentence(met, cwd)] : [];
 }
 

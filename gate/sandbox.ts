@@ -20,7 +20,7 @@ interface Needs {
 
 /** What confined code may reach, and what it ran into on the network. */
 export interface Limits extends Omit<Confined, "writes"> {
-	networkNotes(output: string): string[];
+	networkNotes(output: string, calledPorts?: readonly number[]): string[];
 }
 
 const without = (failure: Failure): Opened => ({ session: undefined, failures: [failure] });
@@ -92,7 +92,7 @@ export class Sandbox {
 			hide,
 			mayListen: sharedLocalPorts,
 			network: use?.gateway ?? "none",
-			networkNotes: (output) => use?.end(output) ?? [],
+			networkNotes: (output, calledPorts) => use?.end(output, calledPorts) ?? [],
 		};
 	}
 

@@ -161,6 +161,8 @@ export type Outcome =
 			readonly lost?: LostFiles;
 			/** What it ran into, where the backend saw it. */
 			readonly obstacles: readonly Obstacle[];
+			/** The ports that servers listen on, in a workspace with a loopback of its own. */
+			readonly ownPorts?: () => ReadonlySet<number>;
 	  };
 
 export interface LostFiles {

@@ -23,7 +23,7 @@ interface Scope {
 }
 
 const CACHES =
-	"node_modules __pycache__ .venv .tox .nox .cache .pytest_cache .mypy_cache .ruff_cache .parcel-cache .gradle .next .turbo".split(
+	"node_modules .pnpm-store __pycache__ .venv .tox .nox .cache .pytest_cache .mypy_cache .ruff_cache .parcel-cache .gradle .next .turbo".split(
 		" ",
 	);
 const MAX_IGNORE_FILE_BYTES = 1024 * 1024;
@@ -57,6 +57,15 @@ export function ignoredIn(project: string): Ignored {
 		},
 		isCache: (folder) => CACHES.includes(basename(folder)) && !isTracked(join(project, folder)),
 	};
+}
+
+/** The outermost cache folder that a path lies in. */
+export function cacheAbove(path: string, ignored: Ignored): string | undefined {
+	const parts = path.split("/");
+	return parts
+		.slice(1)
+		.map((_part, index) => parts.slice(0, index + 1).join("/"))
+		.find(ignored.isCache);
 }
 
 function readScope(project: string, folder: string, outer: Scope | undefined): Scope {

@@ -49,6 +49,8 @@ describe.each(BACKENDS)("on %s", (backend) => {
 		expect(results[BY_TOOL.length]).toMatch(/Hidden from you on purpose: \.env\./);
 		expect(results[BY_TOOL.length + 1]).toContain("KEY=open");
 		expect(results.at(-1)).toMatch(/b\.txt.*Hidden from you on purpose/s);
+		const asIfMissing = await pi.tries("node --env-file=.env -p 1", "cd deep; cat .env.local 2>/dev/null || echo none");
+		expect(asIfMissing.map((result) => /on purpose: (\S+)\./.exec(result)?.[1])).toEqual([".env", "deep/.env.local"]);
 
 		const tried = await pi.tries(
 			"experiment start; cp .env copy; mv .env moved; ln .env hard; mv deep other; ln -s .env soft; chmod 644 .env",

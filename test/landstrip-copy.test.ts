@@ -191,6 +191,24 @@ describe("paths", () => {
 		if (IS_LINUX) expect(stale.obstacles).toEqual([{ kind: "read", target: `${project}/src/pkg.py` }]);
 	});
 
+	test("make rebuilds after an edit to a header that it knows by its full path", async () => {
+		const { project } = ground({ "v.h": "old\n", Makefile: "MAKEFLAGS += -r\nout:\n\t@cp v.h out\n-include out.d\n" });
+		write(project, { "out.d": `out: ${project}/v.h\n`, out: "old\n" });
+		const { inside } = await (await open(project)).start();
+		expect((await inside("sleep 0.02; echo new > v.h; make -s; cat out")).output).toBe("new\n");
+	});
+
+	test("pnpm finds the store that it has noted, and Go the mirror that the user has saved", async () => {
+		const { project, home } = ground();
+		write(project, { "node_modules/.modules.yaml": `{\n  "storeDir": "${home}/elsewhere/v10",\n}\n` });
+		const settings = IS_LINUX ? ".config" : "Library/Application Support";
+		write(home, { [`${settings}/go/env`]: "GOPROXY=https://mirror.test\n", "go/pkg/mod/cache/download/a": "" });
+		for (const name of ["GOPROXY", "GOENV", "GOPATH", "GOMODCACHE", "XDG_CONFIG_HOME"]) vi.stubEnv(name, undefined);
+		const { inside } = await (await open(project)).start();
+		const check = 'grep -c "\\"$PNPM_HOME/store/v10\\"" node_modules/.modules.yaml; touch "$XDG_RUNTIME_DIR/lock"';
+		expect((await inside(`${check}; echo "\${GOPROXY#*,}"`)).output).toBe("1\nhttps://mirror.test\n");
+	});
+
 	test("git works on the copy in a linked worktree", async () => {
 		const { project, root } = ground({ f: "1\n" });
 		git(project, "init", "-q");

@@ -108,6 +108,21 @@ describe.for(BACKENDS)("with %s", (backend) => {
 });
 
 sandboxTest(
+	"a quiet client's failure on the user's port gets a hint, unless the experiment serves that port itself",
+	async () => {
+		const { port, url } = await startServer({ host: "127.0.0.1" });
+		const pi = await (await worldWith({})).rpc("--discuss");
+		const serve = `node -e 'http.createServer((_, it) => it.end("mine")).listen(${port})' >/dev/null 2>&1 &`;
+		const [quiet, own] = await pi.tries(
+			`experiment start; curl -sf ${url} || echo down`,
+			`${serve} until curl -sf ${url}; do sleep 0.05; done`,
+		);
+		expect(quiet).toMatch(new RegExp(`^down.*the user's port ${port}, which is closed`, "s"));
+		expect(own).toMatch(/^mine(?!.*Network)/s);
+	},
+);
+
+sandboxTest(
 	"another host asks once, unless unknown things are blocked or a project turns the network off",
 	async () => {
 		const { port, name, url, requests } = await startServer();

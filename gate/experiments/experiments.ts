@@ -87,7 +87,7 @@ export class Experiments {
 		await experiment.callsFinished();
 		const found = await experiment.workspace.changes();
 		const diff = (await this.needs.proposals.get()).unifiedDiff(found.changes, ctx.cwd);
-		return { diff, note: `${found.changes.length === 0 ? "No changes." : ""}${leftOutNote(found)}`.trim() };
+		return { diff, note: `${found.changes.length === 0 ? "No changes." : ""}${leftOutNote(found, ctx)}`.trim() };
 	}
 
 	/** Ends it once the calls that were sent to it have finished. */
@@ -158,7 +158,7 @@ export class Experiments {
 			this.unkept.delete(name);
 			if (!kept && found.leftOut.length === 0) return `${ended} It changed no files, so there is no proposal.`;
 			const review = `${this.needs.commandName("discuss")} proposals`;
-			text = `${ended} ${kept ? `Its proposal, to review with ${review}: ${kept.summary}.` : "There is no proposal."}${leftOutNote(found)}`;
+			text = `${ended} ${kept ? `Its proposal, to review with ${review}: ${kept.summary}.` : "There is no proposal."}${leftOutNote(found, ctx)}`;
 			notify(ctx, text);
 		} catch (error) {
 			text = `${ended} Its changes could not be kept as a proposal: ${oneLine(messageOf(error), 300)}.`;
@@ -184,6 +184,10 @@ function names(changes: readonly Change[], ctx: ExtensionContext): string {
 	return listed(changes.map(({ path }) => relative(ctx.cwd, path)));
 }
 
-function leftOutNote({ leftOut }: Changes): string {
-	return leftOut.length === 0 ? "" : ` Left out: ${listed(leftOut.map(({ path, why }) => `${path} (${why})`))}.`;
+function leftOutNote({ leftOut }: Changes, { cwd }: ExtensionContext): string {
+	const reasons = [...new Set(leftOut.map(({ why }) => why))].map((reason) => {
+		const paths = leftOut.flatMap(({ path, why }) => (why === reason ? relative(cwd, path) : []));
+		return `${listed(paths)} (${reason})`;
+	});
+	return reasons.length === 0 ? "" : ` Left out: ${reasons.join("; ")}.`;
 }

@@ -2,14 +2,16 @@ import { chmodSync, lstatSync, mkdirSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { attempt } from "../../lib/attempt.ts";
 import { ignoredIn } from "../ignored.ts";
+import { backdate } from "../outputs.ts";
 import { inFolder } from "./tree.ts";
 
 /**
  * Moves what git ignores from one upper folder into a new one. Neither is mounted. The folders on the way are made anew,
- * since the old ones may be marked as hiding the user's.
+ * since the old ones may be marked as hiding the user's. `since` is when the old one was mounted.
  */
-export function carryOver(from: string, to: string, project: string): void {
+export function carryOver(from: string, to: string, project: string, since: number): void {
 	const ignored = ignoredIn(project);
+	const moved: string[] = [];
 	const userHas = (name: string) => attempt(() => lstatSync(join(project, name)));
 	const makeFolder = (name: string): void => {
 		if (name === "." || lstatSync(join(to, name), { throwIfNoEntry: false })) return;
@@ -29,9 +31,11 @@ export function carryOver(from: string, to: string, project: string): void {
 					if (ignored.has(name, isFolder) || (isFolder && ignored.isCache(name))) {
 						makeFolder(dirname(name));
 						renameSync(entry.path, join(to, name));
+						moved.push(name);
 					} else if (entry.type.isDirectory() && userHas(name)?.isDirectory() !== false) walk(entry.path, name);
 				});
 			}
 		});
 	walk(from, "");
+	backdate(to, moved, since, ignored);
 }

@@ -34,8 +34,8 @@ interface Covering {
  * command has touched it.
  */
 export class ChangeLog {
+	readonly since: number;
 	private readonly layering: Layering;
-	private readonly since: number;
 	private readonly originals = new Map<string, Change["before"] | Unfit>();
 	private readonly covered = new Map<string, Covering | Error>();
 	/** Where the last record found the user's files shut out. What the user has put there since, no command has seen. */

@@ -2,6 +2,8 @@ import { closeSync, openSync } from "node:fs";
 import { attempt } from "../../lib/attempt.ts";
 import { isInside } from "../../lib/paths.ts";
 import type { Changes, Confined, Hidden, Workspace } from "../backend.ts";
+import { listeningPorts } from "../network/socket-table.ts";
+import { recordedStore } from "../pnpm.ts";
 import { carryOver } from "./carry-over.ts";
 import { ChangeLog } from "./changes.ts";
 import { IdleSandbox } from "./idle.ts";
@@ -22,6 +24,7 @@ export class OverlayWorkspace implements Workspace {
 	private readonly sandboxes: Sandboxes;
 	private readonly folder: string;
 	private readonly hidden = new Set<string>();
+	private readonly pnpmStore: string | undefined;
 	private upper = "";
 	private view = new View([]);
 	private loopback: Loopback | undefined;
@@ -51,6 +54,7 @@ export class OverlayWorkspace implements Workspace {
 	private constructor(sandboxes: Sandboxes) {
 		this.sandboxes = sandboxes;
 		this.folder = sandboxes.store.newFolder();
+		this.pnpmStore = recordedStore(sandboxes.ground.layout.project);
 	}
 
 	async contain({ network, hide }: Confined): Promise<Containment> {
@@ -76,11 +80,15 @@ export class OverlayWorkspace implements Workspace {
 				programs.setpriv,
 				...powerless,
 			],
-			variables: network !== "none" && this.loopback ? network.variables(this.loopback.proxyPort) : undefined,
+			variables: {
+				...(network !== "none" && this.loopback && network.variables(this.loopback.proxyPort)),
+				// Seeing the home folder on another mount than the project, pnpm 12 would move its store.
+				...(this.pnpmStore && { pnpm_config_store_dir: this.pnpmStore }),
+			},
 			setUp: mark.script,
 			spareFolder: layout.project,
 			outlivesTask: true,
-			report: () => ({ obstacles: this.sandboxes.store.obstacles() }),
+			report: () => ({ obstacles: this.sandboxes.store.obstacles(), ownPorts: () => listeningPorts(pid) }),
 			close: async ({ isComplete }) => {
 				if (!isComplete) await mark.endAll();
 				this.record();
@@ -114,7 +122,7 @@ export class OverlayWorkspace implements Workspace {
 		if (network !== "none") this.loopback = await sandboxes.loopbacks.take(network);
 		const overlays = sandboxes.projectOverlays(folder);
 		this.upper = holder.outside(`${overlays[0]?.folder}/upper`);
-		if (earlier?.log) carryOver(earlier.upper, this.upper, layout.project);
+		if (earlier?.log) carryOver(earlier.upper, this.upper, layout.project, earlier.log.since);
 		await earlier?.discard();
 		const extra = ["--ro-bind", MASKS, OWN_MASKS, "--as-pid-1"];
 		const { argv, view } = sandboxes.isolated({ folder, overlays, loopback: this.loopback, hide, extra });

@@ -5,13 +5,13 @@ import type { Change, Content } from "../../lib/change.ts";
 import { isSame } from "../../lib/change.ts";
 import { real } from "../../lib/paths.ts";
 import type { Changes, LostFiles } from "../backend.ts";
-import { type Ignored, ignoredIn } from "../ignored.ts";
+import { cacheAbove, type Ignored, ignoredIn } from "../ignored.ts";
 import type { Copy } from "./copy.ts";
 import { inspect, openHostile } from "./files.ts";
 import type { Mapping } from "./mapping.ts";
-import type { Mirror } from "./mirror.ts";
+import { isStandIn, type Mirror } from "./mirror.ts";
 import { redirectedTarget } from "./redirect.ts";
-import { ancestorsOf, entriesOf, type Key, pathOf } from "./tree.ts";
+import { entriesOf, type Key, keyOf, nameOf, pathOf } from "./tree.ts";
 
 const MAX_LISTED = 2000;
 const MAX_FILE_BYTES = 64 * 1024 * 1024;
@@ -19,34 +19,41 @@ const MAX_NOTED_BYTES = 64 * 1024 * 1024;
 const MAX_TOTAL_BYTES = 512 * 1024 * 1024;
 
 export const UNREADABLE = "it cannot be read";
+const WHY_LEFT_OUT = {
+	folder: UNREADABLE,
+	cache: "it is a cache folder",
+	hidden: "it is a hidden file, which stays where it was",
+};
 
 interface Entry {
 	readonly key: Key;
 	/** Relative to the project. */
 	readonly name: string;
-	/** A "folder" is one that was not entered, or an entry that cannot be looked at. */
-	readonly kind: "file" | "removed" | "folder";
+	/** A "folder" is one that cannot be entered, or an entry that cannot be looked at. A "cache" is not entered. */
+	readonly kind: "file" | "removed" | "folder" | "cache" | "hidden";
 }
 
 /** The files at and below the written entries, as they are now and as they were. Shallow ones come first. */
-function* walk(mirror: Mirror, written: readonly Key[], ignored: Ignored, entersCaches: boolean): Iterable<Entry> {
-	const pending = written.toSorted().map((key) => {
-		const isReachable = ancestorsOf(key).every((folder) => inspect(pathOf(folder, mirror.copy))?.isDirectory());
-		return { key, isReachable };
+function* walk(mirror: Mirror, written: readonly Key[], ignored: Ignored): Iterable<Entry> {
+	const tops = written.map((key) => {
+		const cache = cacheAbove(nameOf(key), ignored);
+		return cache === undefined || ignored.has(nameOf(key), false) ? key : keyOf(`/${cache}`, "");
 	});
+	const pending = [...new Set(tops)].sort().map((key) => ({ key, isReachable: mirror.isReachable(key) }));
 	for (const { key, isReachable } of pending) {
 		if (mirror.isHidden(key)) continue;
-		const name = String(pathOf(key, "")).slice(1);
+		const name = nameOf(key);
 		const stats = isReachable ? inspect(pathOf(key, mirror.copy)) : undefined;
 		const [isFolder, earlier] = [stats?.isDirectory() ?? false, mirror.survey.namesIn(key)];
 		const wasFile = !earlier && mirror.survey.had(key);
 		if (((stats && !isFolder) || wasFile) && !ignored.has(name, false)) {
-			yield { key, name, kind: stats && !isFolder ? "file" : "removed" };
+			yield { key, name, kind: !stats || isFolder ? "removed" : isStandIn(stats) ? "hidden" : "file" };
 		}
 		if (!stats && !earlier && !wasFile && !ignored.has(name, true)) yield { key, name, kind: "folder" };
 		if (!(isFolder || earlier) || (key && ignored.has(name, true))) continue;
 		const entries = isFolder ? entriesOf(key, mirror.copy) : [];
-		if (!entries || (!entersCaches && key && ignored.isCache(name))) yield { key, name, kind: "folder" };
+		if (key && ignored.isCache(name)) yield { key, name, kind: "cache" };
+		else if (!entries) yield { key, name, kind: "folder" };
 		else {
 			const names = new Set([...entries.map((entry) => entry.name), ...(earlier ?? [])]);
 			for (const child of [...names].sort()) pending.push({ key: `${key}/${child}`, isReachable: isFolder });
@@ -57,9 +64,11 @@ function* walk(mirror: Mirror, written: readonly Key[], ignored: Ignored, enters
 export function listLost({ project }: Copy, written: readonly Key[], cwd: string): LostFiles {
 	const paths: string[] = [];
 	if (written.length === 0) return { paths, isComplete: true };
-	for (const { name, kind } of walk(project, written, ignoredIn(project.original), false)) {
+	for (const { name, kind } of walk(project, written, ignoredIn(project.original))) {
 		if (paths.length === MAX_LISTED) return { paths, isComplete: false };
-		paths.push((relative(cwd, `${project.original}/${name}`) || ".") + (kind === "folder" ? "/" : ""));
+		paths.push(
+			(relative(cwd, `${project.original}/${name}`) || ".") + (kind === "folder" || kind === "cache" ? "/" : ""),
+		);
 	}
 	return { paths, isComplete: true };
 }
@@ -72,7 +81,7 @@ export class Originals {
 	async note({ project }: Copy): Promise<void> {
 		const written = await project.written();
 		if (written.length === 0) return;
-		for (const { key } of walk(project, written, ignoredIn(project.original), true)) {
+		for (const { key } of walk(project, written, ignoredIn(project.original))) {
 			if (this.bytes > MAX_NOTED_BYTES) return;
 			try {
 				const content = this.contents.has(key) ? undefined : this.of(project, key);
@@ -97,11 +106,11 @@ export async function readChanges({ project, mapping }: Copy, originals: Origina
 	const changes: Change[] = [];
 	const leftOut: { path: string; why: string }[] = [];
 	let bytes = 0;
-	for (const { key, name, kind } of walk(project, await project.written(), ignoredIn(project.original), true)) {
+	for (const { key, name, kind } of walk(project, await project.written(), ignoredIn(project.original))) {
 		const path = `${project.original}/${name}`;
 		try {
 			if (typeof pathOf(key, "") !== "string") throw new LeftOut("its name is not UTF-8");
-			if (kind === "folder") throw new LeftOut(UNREADABLE);
+			if (kind !== "file" && kind !== "removed") throw new LeftOut(WHY_LEFT_OUT[kind]);
 			if (bytes > MAX_TOTAL_BYTES) throw new LeftOut("the changes are too large");
 			const before = originals.of(project, key);
 			const found = kind === "file" ? read(`${project.copy}/${name}`) : undefined;

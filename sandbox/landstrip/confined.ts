@@ -170,6 +170,8 @@ export class ConfinedBox implements Writer {
 		const gateway = network !== "none" && port ? network.variables(port, mayListen ? "direct" : "proxied") : undefined;
 		const own = homeVariables(home, { ...env, ...gateway }, mapping);
 		const lines = [exporting({ ...gateway, ...own, TMPDIR: temp, TMP: temp, TEMP: temp, TMPPREFIX: `${temp}/zsh` })];
+		// pnpm 12 keeps its locks there, or else in /tmp.
+		lines.push(exporting({ XDG_RUNTIME_DIR: temp }));
 		lines.push(`export PATH=${shims}:$PATH\n`);
 		// Java ignores TMPDIR, and keeps its performance counters in /tmp.
 		lines.push(`export JAVA_TOOL_OPTIONS="\${JAVA_TOOL_OPTIONS-} -Djava.io.tmpdir=${temp} -XX:-UsePerfData"\n`);

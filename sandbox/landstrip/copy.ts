@@ -1,12 +1,13 @@
 import { mkdirSync, readdirSync, statSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isInside } from "../../lib/paths.ts";
-import { ignoredIn } from "../ignored.ts";
+import { cacheAbove, ignoredIn } from "../ignored.ts";
+import { backdate } from "../outputs.ts";
 import { inspect } from "./files.ts";
 import { Mapping } from "./mapping.ts";
 import { Mirror } from "./mirror.ts";
 import type { Programs } from "./program.ts";
-import { type Key, keyOf, pathOf } from "./tree.ts";
+import { type Key, keyOf, nameOf } from "./tree.ts";
 
 const MAX_NEIGHBOURS = 300;
 const STICKY = 0o1000;
@@ -30,11 +31,12 @@ export class Copy {
 	/** What the last command wrote, if that was looked up once its processes had gone. */
 	private written: Key[][] | undefined;
 
-	constructor(folder: string, { origins, aliases }: Source, programs: Programs, signal: AbortSignal) {
+	constructor(folder: string, { origins, aliases }: Source, home: string, programs: Programs, signal: AbortSignal) {
 		this.folder = folder;
 		this.mapping = new Mapping(join(folder, "r"), origins, aliases);
 		this.mirrors = origins.map(
-			(origin, index) => new Mirror(origin, this.mapping, join(folder, `time${index}`), programs, signal),
+			(origin, index) =>
+				new Mirror(origin, { mapping: this.mapping, home }, join(folder, `time${index}`), programs, signal),
 		);
 		this.project = this.mirrors[0] as Mirror;
 		for (const { copy } of this.mirrors) mkdirSync(dirname(copy), { recursive: true, mode: 0o700 });
@@ -48,12 +50,20 @@ export class Copy {
 		this.hidden = hidden;
 		const ignored = keepsIgnored ? ignoredIn(this.project.original) : undefined;
 		const keep = (key: Key, isFolder: boolean): boolean => {
-			const name = String(pathOf(key, "")).slice(1);
-			return name !== "" && !name.split("/").includes(".git") && ignored?.has(name, isFolder) === true;
+			const name = nameOf(key);
+			if (!ignored || name === "" || name.split("/").includes(".git")) return false;
+			return ignored.has(name, isFolder) || cacheAbove(isFolder ? `${name}/` : name, ignored) !== undefined;
 		};
+		const { updatedAt } = this.project.survey;
 		for (const [index, mirror] of this.mirrors.entries()) {
 			await mirror.update(hidden, written?.[index], ignored && mirror === this.project ? keep : undefined);
 		}
+		if (!ignored) return;
+		const outputs = this.project
+			.leftovers()
+			.map(nameOf)
+			.filter((name) => !cacheAbove(name, ignored));
+		backdate(this.project.copy, outputs, updatedAt, ignored);
 	}
 
 	/** What was written in the project, for a copy that nothing will touch before its next update. */

@@ -1,10 +1,12 @@
-import { type Dirent, mkdirSync, readdirSync, symlinkSync } from "node:fs";
+import { type Dirent, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { attempt } from "../../lib/attempt.ts";
 import { isInside, real } from "../../lib/paths.ts";
 import { inspect } from "./files.ts";
 import type { Mapping } from "./mapping.ts";
+import { IS_MAC } from "./program.ts";
 
 /**
  * The folders that are made anew, so that tools can add to them, with how many levels below are too. What they hold
@@ -46,6 +48,8 @@ const PLACES: Readonly<Record<string, string>> = {
 	GRADLE_USER_HOME: ".gradle",
 };
 
+export const PNPM_HOME = IS_MAC ? "Library/pnpm" : ".local/share/pnpm";
+
 /** Caches that the user's variables or config files could place anywhere. */
 const CACHES: Readonly<Record<string, string>> = {
 	GOCACHE: ".cache/go-build",
@@ -56,6 +60,7 @@ const CACHES: Readonly<Record<string, string>> = {
 	PIP_CACHE_DIR: ".cache/pip",
 	UV_CACHE_DIR: ".cache/uv",
 	YARN_CACHE_FOLDER: ".cache/yarn",
+	PNPM_HOME,
 	CCACHE_DIR: ".cache/ccache",
 	// Apple's launchers of git and the compilers fail if they cannot write this.
 	xcrun_db: ".xcrun_db",
@@ -106,12 +111,20 @@ export function homeVariables(
 	// Go's module cache can serve as a proxy.
 	const goPath = env.GOPATH?.split(":")[0] || join(homedir(), "go");
 	const modules = join(env.GOMODCACHE || join(goPath, "pkg/mod"), "cache/download");
-	if (inspect(modules))
-		variables.GOPROXY = `${pathToFileURL(modules)},${env.GOPROXY || "https://proxy.golang.org,direct"}`;
+	if (inspect(modules)) variables.GOPROXY = `${pathToFileURL(modules)},${goProxy(env)}`;
 	const target = env.CARGO_TARGET_DIR;
 	if (target?.startsWith("/") && (mapping?.path(target) ?? target) === target)
 		variables.CARGO_TARGET_DIR = join(home, ".cache/cargo-target");
 	return variables;
+}
+
+/** The variable overrides what `go env -w` has saved, so it has to repeat that. */
+function goProxy(env: NodeJS.ProcessEnv): string {
+	const settings = IS_MAC
+		? join(homedir(), "Library/Application Support")
+		: env.XDG_CONFIG_HOME || join(homedir(), ".config");
+	const saved = attempt(() => readFileSync(env.GOENV || join(settings, "go/env"), "utf8"));
+	return env.GOPROXY || /^GOPROXY=(.+)/m.exec(saved ?? "")?.[1] || "https://proxy.golang.org,direct";
 }
 
 function list(folder: string, hidden: readonly string[]): Dirent[] {

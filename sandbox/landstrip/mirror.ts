@@ -14,15 +14,16 @@ import { dirname } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { isInside } from "../../lib/paths.ts";
 import { inspect, removeTree } from "./files.ts";
-import type { Mapping } from "./mapping.ts";
 import type { Programs } from "./program.ts";
-import { mayPointAtProject, redirect } from "./redirect.ts";
+import { mayPointAtProject, type Private, redirect } from "./redirect.ts";
 import { Survey } from "./survey.ts";
 import { ancestorsOf, copyInto, entriesOf, type Key, keyOf, outermost, parentOf, pathOf } from "./tree.ts";
 
 const FOLDERS_PER_PAUSE = 200;
 /** Up to this size Node copies a file sooner than `cp` starts. */
 const SMALL_BYTES = 1024 * 1024;
+/** By this time, in seconds, the stand-in for a hidden file is known wherever a command has moved it. */
+const STAND_IN_TIME = 86_421;
 
 /** One folder and its copy. Everything that writes here needs the copy to be out of every living command's reach. */
 export class Mirror {
@@ -30,19 +31,19 @@ export class Mirror {
 	readonly copy: string;
 	readonly survey: Survey;
 	private readonly programs: Programs;
-	private readonly mapping: Mapping;
+	private readonly places: Private;
 	private readonly signal: AbortSignal;
 	/** These are never copied. An empty one stands in for each, so that it is denied and not missing. */
 	private hidden = new Set<Key>();
 	/** What a workspace wrote and was allowed to keep, though it no longer looks new. */
 	private kept: Key[] = [];
 
-	constructor(original: string, mapping: Mapping, markers: string, programs: Programs, signal: AbortSignal) {
+	constructor(original: string, places: Private, markers: string, programs: Programs, signal: AbortSignal) {
 		this.original = original;
-		this.copy = mapping.path(original);
+		this.copy = places.mapping.path(original);
 		this.survey = new Survey({ original, copy: this.copy }, markers, programs);
 		this.programs = programs;
-		this.mapping = mapping;
+		this.places = places;
 		this.signal = signal;
 	}
 
@@ -74,8 +75,17 @@ export class Mirror {
 
 	/** Takes newly hidden entries out of the copy and puts the others back, leaving the rest as it is. */
 	async rehide(hidden: readonly string[]): Promise<void> {
-		const isReachable = (key: Key): boolean => ancestorsOf(key).every((folder) => this.inCopy(folder)?.isDirectory());
-		await this.replace(outermost(this.hide(hidden)).filter(isReachable));
+		await this.replace(outermost(this.hide(hidden)).filter((key) => this.isReachable(key)));
+	}
+
+	/** What the last update has kept. */
+	leftovers(): Key[] {
+		return this.kept.filter((key) => this.isReachable(key));
+	}
+
+	/** Whether no link lies on the way to it in the copy. */
+	isReachable(key: Key): boolean {
+		return ancestorsOf(key).every((folder) => this.inCopy(folder)?.isDirectory());
 	}
 
 	private inCopy(key: Key): Stats | undefined {
@@ -135,7 +145,7 @@ export class Mirror {
 			if (present?.isDirectory()) await removeTree(this.programs, to);
 			else if (present) rmSync(to);
 			if (!source) return;
-			if (this.hidden.has(key)) source.isDirectory() ? mkdirSync(to) : writeFileSync(to, "");
+			if (this.hidden.has(key)) source.isDirectory() ? mkdirSync(to) : makeStandIn(to);
 			else if (!copySmall(from, to, source)) sources.set(dirname(to), [...(sources.get(dirname(to)) ?? []), from]);
 		};
 		for (const [index, key] of keys.entries()) {
@@ -145,9 +155,18 @@ export class Mirror {
 		for (const [folder, paths] of sources) await copyInto(this.programs, paths, folder, this.signal);
 		await this.survey.record(keys, (key, isLink) => {
 			const path = (isLink || mayPointAtProject(this.copy + key)) && pathOf(key, this.copy);
-			if (typeof path === "string") redirect(path, this.mapping);
+			if (typeof path === "string") redirect(path, this.places);
 		});
 	}
+}
+
+function makeStandIn(path: string): void {
+	writeFileSync(path, "");
+	utimesSync(path, STAND_IN_TIME, STAND_IN_TIME);
+}
+
+export function isStandIn({ size, mtimeMs }: Stats): boolean {
+	return size === 0 && mtimeMs === STAND_IN_TIME * 1000;
 }
 
 /** Whether it did. */

@@ -5,6 +5,7 @@ import { runProgram } from "../spawn.ts";
 import { Copy, type Source } from "./copy.ts";
 import { removeTree } from "./files.ts";
 import type { Programs } from "./program.ts";
+import type { Storage } from "./storage.ts";
 
 const GIB = 1024 ** 3;
 const MAX_PROJECT_BYTES = 20 * GIB;
@@ -17,6 +18,7 @@ export class TooLarge extends Error {}
 /** The session's copies. Each is used by one command or one workspace at a time. */
 export class Pool {
 	private readonly folder: string;
+	private readonly home: string;
 	private readonly source: Source;
 	private readonly programs: Programs;
 	private readonly onProgress: ((text: string | undefined) => void) | undefined;
@@ -30,8 +32,14 @@ export class Pool {
 	private made = 0;
 	private copyMs = 0;
 
-	constructor(folder: string, source: Source, programs: Programs, onProgress: Pool["onProgress"]) {
-		this.folder = folder;
+	constructor(
+		{ copies, home }: Pick<Storage, "copies" | "home">,
+		source: Source,
+		programs: Programs,
+		onProgress: Pool["onProgress"],
+	) {
+		this.folder = copies;
+		this.home = home;
 		this.source = source;
 		this.programs = programs;
 		this.onProgress = onProgress;
@@ -117,7 +125,7 @@ export class Pool {
 		const start = performance.now();
 		const stop = new AbortController();
 		const signal = AbortSignal.any([stop.signal, this.closing.signal]);
-		const copy = new Copy(join(this.folder, String(this.made++)), this.source, this.programs, signal);
+		const copy = new Copy(join(this.folder, String(this.made++)), this.source, this.home, this.programs, signal);
 		const { bavail, bsize } = statfsSync(this.folder);
 		const limit = Math.min(MAX_PROJECT_BYTES, (bavail * bsize) / 2);
 		const measured = new AbortController();

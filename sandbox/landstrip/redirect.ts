@@ -2,8 +2,16 @@ import { isUtf8 } from "node:buffer";
 import { chmodSync, readFileSync, readlinkSync, symlinkSync, unlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { real } from "../../lib/paths.ts";
+import { PNPM_RECORD, withStore } from "../pnpm.ts";
 import { inspect } from "./files.ts";
+import { PNPM_HOME } from "./home.ts";
 import type { Mapping } from "./mapping.ts";
+
+/** The places that a command has in the stead of the user's. */
+export interface Private {
+	readonly mapping: Mapping;
+	readonly home: string;
+}
 
 const MAX_BYTES = 8 * 1024 * 1024;
 
@@ -17,8 +25,10 @@ const POINTERS = new RegExp(
 		// Linked worktrees and submodules.
 		String.raw`/\.git|/gitdir|/commondir|\.git/(?:.*/)?config(?:\.worktree)?`,
 		// Generated build files, which would find the original's sources up to date.
-		String.raw`/CMakeCache\.txt|/CMakeFiles/.*\.(?:make|cmake|d)|/CTestTestfile\.cmake|/Makefile2?|/build\.ninja`,
-		String.raw`/\.dart_tool/package_config\.json`,
+		String.raw`/CMakeCache\.txt|/CMakeFiles/.*\.c?make|/CTestTestfile\.cmake|/Makefile2?|/config\.status|\.mk|\.ninja`,
+		// The headers that each object was built from, as compilers and automake list them.
+		String.raw`\.(?:d|deps?|depend|Pl?o)`,
+		String.raw`/\.dart_tool/package_config\.json|/node_modules/\.modules\.yaml`,
 	]
 		.map((pattern) => `(?:${pattern})$`)
 		.join("|"),
@@ -29,7 +39,7 @@ export function mayPointAtProject(path: string): boolean {
 }
 
 /** Makes a link or a file that was just copied name the copy, where it named the original. */
-export function redirect(path: string, mapping: Mapping): void {
+export function redirect(path: string, { mapping, home }: Private): void {
 	const stats = inspect(path);
 	if (stats?.isSymbolicLink()) {
 		const target = readlinkSync(path);
@@ -39,7 +49,9 @@ export function redirect(path: string, mapping: Mapping): void {
 		const bytes = readFileSync(path);
 		if (bytes.includes(0) || !isUtf8(bytes)) return;
 		const text = bytes.toString();
-		const mapped = mapping.text(text);
+		const mapped = path.endsWith(PNPM_RECORD)
+			? withStore(mapping.text(text), join(home, PNPM_HOME, "store"))
+			: mapping.text(text);
 		if (mapped === text) return;
 		replace(path, () => writeFileSync(path, mapped, { flag: "wx" }));
 		chmodSync(path, stats.mode);

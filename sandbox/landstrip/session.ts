@@ -53,7 +53,7 @@ export class CopySession implements Session {
 		this.commons = {
 			site: { programs, storage },
 			storage,
-			pool: new Pool(storage.copies, source, programs, place.onProgress),
+			pool: new Pool(storage, source, programs, place.onProgress),
 			quota: new Quota(place.maxBytes, storage, programs),
 			maxBytes: place.maxBytes,
 			editableFolders: () => {

@@ -48,6 +48,11 @@ export class Survey {
 		return this.folders.size === 0 || Date.now() + 1000 < this.since.copy;
 	}
 
+	/** What the user changed after this time is not in the copy. */
+	get updatedAt(): number {
+		return this.since.original;
+	}
+
 	now(): Promise<number> {
 		return fileTime(this.markers);
 	}

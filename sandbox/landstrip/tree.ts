@@ -28,6 +28,11 @@ export function pathOf(key: Key, top: string): string | Buffer {
 	return isUtf8(bytes) ? top + bytes.toString() : Buffer.concat([Buffer.from(top), bytes]);
 }
 
+/** Relative to the top. Bytes that are not UTF-8 are lost. */
+export function nameOf(key: Key): string {
+	return String(pathOf(key, "")).slice(1);
+}
+
 export function parentOf(key: Key): Key {
 	return key.slice(0, key.lastIndexOf("/"));
 }

@@ -12,9 +12,9 @@ const [ESTABLISHED, LISTENING] = ["01", "0A"];
 /** 127.0.0.1, and the same within IPv6, as a little-endian kernel prints them. */
 const LOOPBACK = ["0100007F", "0000000000000000FFFF00000100007F"];
 
-/** Linux's table of this machine's TCP sockets. Empty on other systems. */
-function sockets(): Row[] {
-	const lines = ["/proc/net/tcp", "/proc/net/tcp6"].flatMap((path) => {
+/** Linux's table of the TCP sockets in a process's network. Empty on other systems. */
+function sockets(pid: number | "self" = "self"): Row[] {
+	const lines = [`/proc/${pid}/net/tcp`, `/proc/${pid}/net/tcp6`].flatMap((path) => {
 		try {
 			return readFileSync(path, "latin1").trim().split("\n").slice(1);
 		} catch {
@@ -28,8 +28,8 @@ function sockets(): Row[] {
 }
 
 /** A trial connection would tell too, but would show up in the user's server. */
-export function listeningPorts(): Set<number> {
-	const listeners = sockets().filter(({ state }) => state === LISTENING);
+export function listeningPorts(pid?: number): Set<number> {
+	const listeners = sockets(pid).filter(({ state }) => state === LISTENING);
 	return new Set(listeners.map(({ local }) => Number(`0x${local.slice(-4)}`)));
 }
 

@@ -45,6 +45,7 @@ async function measure(session: Session, scratch: string, size: number): Promise
 		new Copy(
 			join(scratch, `copy${copies++}`),
 			{ origins: [project], aliases: [] },
+			join(scratch, "home"),
 			programs,
 			new AbortController().signal,
 		);

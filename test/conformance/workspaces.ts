@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { renameSync, rmSync } from "node:fs";
+import { renameSync, rmSync, utimesSync } from "node:fs";
 import { join, relative } from "node:path";
 import { isRunning, until, write } from "./fixture.ts";
 
@@ -184,6 +184,57 @@ export const WORKSPACES = [
 			assert.deepEqual(await second.changes(), {});
 			await second.workspace.discard();
 			assert.equal(await (await it.workspace()).says("ls sub"), "b.txt");
+		},
+	],
+	[
+		"what a workspace built before the user's edit is built again, and the rest is not",
+		["writes"],
+		async (it) => {
+			const Makefile = "build/all: build/a build/b\n\t@cat $^ | tee $@\nbuild/a: a.txt\nbuild/b: sub/b.txt\n";
+			const session = await it.open({
+				files: { Makefile: `${Makefile}build/a build/b:\n\t@mkdir -p build; cp $< $@; echo $@\n` },
+				prepare: () => utimesSync(join(it.project, "sub/b.txt"), 1e9, 1e9),
+			});
+			const first = await it.workspace();
+			await first.says("cat a.txt");
+			it.edit(() => {
+				write(it.project, { saved: "edited\n" });
+				renameSync(join(it.project, "saved"), join(it.project, "a.txt"));
+			});
+			await first.says("sleep 0.02; make");
+			await first.workspace.stop();
+			await session.refresh();
+			assert.equal(await (await it.workspace()).says("make"), "build/a\nedited\ntwo");
+		},
+	],
+	[
+		"a cache folder that git does not ignore is named once, is not handed over, and lasts",
+		["writes"],
+		async (it) => {
+			await it.open({ prepare: () => write(it.project, { "sub/.tox/mine": "" }) });
+			const first = await it.workspace();
+			await first.says("mkdir -p .venv/lib; echo 1 > .venv/lib/a; echo 2 > sub/.tox/b; touch sub/.tox/c new");
+			await first.workspace.stop();
+			assert.deepEqual(await first.changes(), { new: [undefined, ""] });
+			assert.deepEqual(
+				(await first.workspace.changes()).leftOut.map(({ path, why }) => `${relative(it.project, path)}: ${why}`),
+				[".venv: it is a cache folder", "sub/.tox: it is a cache folder"],
+			);
+			assert.equal(await (await it.workspace()).says("cat .venv/lib/a sub/.tox/b"), "1\n2");
+		},
+	],
+	[
+		"a hidden file that is moved with its folder is not handed over",
+		["writes"],
+		async (it) => {
+			await it.open({ files: { "sub/.env": "secret" } });
+			const hide = { paths: [join(it.project, "sub/.env")], variables: [] };
+			const moving = await it.workspace("try", { hide });
+			await moving.says("mv sub moved");
+			assert.deepEqual(
+				Object.keys(await moving.changes()).filter((name) => name.endsWith(".env")),
+				[],
+			);
 		},
 	],
 ];
