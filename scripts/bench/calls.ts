@@ -1,4 +1,7 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
+import { ROOT } from "../paths.ts";
 import { median, printTable, sample } from "./measure.ts";
 import { ScriptedPi } from "./scripted-pi.ts";
 
@@ -7,15 +10,22 @@ const ROUNDS = 200;
 const PAUSE_MS = 50;
 const COMMANDS = { "A proven read": "echo x", "A contained command": 'eval "echo x > written$?"' };
 
-/** Calls with the default settings, timed from outside Pi so that any two releases can be compared. */
+/** Calls that use no network, timed from outside Pi so that any two releases can be compared. */
 export async function benchCalls(
 	project: string,
 	env: NodeJS.ProcessEnv,
 	extensions: Readonly<Record<string, string>>,
 ): Promise<void> {
-	const sessions = Object.entries(extensions).map(
-		([name, path]) => [name, new ScriptedPi(path, project, env)] as const,
-	);
+	const offline = `${env.PI_CODING_AGENT_DIR}-offline`;
+	mkdirSync(offline);
+	writeFileSync(join(offline, "discuss-mode.json"), JSON.stringify({ network: false, hide: { credentials: false } }));
+	const sessions = [
+		[
+			"with no network and nothing hidden",
+			new ScriptedPi(ROOT, project, { ...env, PI_CODING_AGENT_DIR: offline }),
+		] as const,
+		...Object.entries(extensions).map(([name, path]) => [name, new ScriptedPi(path, project, env)] as const),
+	];
 	try {
 		const rows: string[][] = [];
 		for (const [kind, command] of Object.entries(COMMANDS)) {
@@ -29,7 +39,7 @@ export async function benchCalls(
 			const times = await sample(ROUNDS, Object.fromEntries(sessions.map(([name, pi]) => [name, () => time(pi)])));
 			rows.push([kind, ...Object.values(times).map((all) => median(all).toFixed(1))]);
 		}
-		printTable("Milliseconds from a bash call to its result", ["", ...Object.keys(extensions)], rows);
+		printTable("Milliseconds from a bash call to its result", ["", ...sessions.map(([name]) => name)], rows);
 	} finally {
 		await Promise.all(sessions.map(([, pi]) => pi.close()));
 	}
