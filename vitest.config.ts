@@ -24,7 +24,10 @@ export default defineConfig({
 		sequence: { sequencer: SlowFirst },
 		execArgv: SHORT_LIVED,
 		tags: [
-			{ name: "variant", description: "Repeats another test as root, at another width, or set up in another way" },
+			{
+				name: "variant",
+				description: "Installs the package, or repeats a test as root, at another width or on another backend",
+			},
 		],
 	},
 });

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { BACKENDS, startOn } from "./support/backends.ts";
 import { call } from "./support/model.ts";
+import { variantIf } from "./support/speed.ts";
 import { writeFiles } from "./support/world.ts";
 
 const MARKER = "s3cr3t-marker";
@@ -40,40 +41,44 @@ const BY_COMMAND = [
 	"tar cf - . | grep -a KEY",
 ];
 
-describe.each(BACKENDS)("on %s", (backend) => {
-	test("what the user hides reaches the model by no route, and it is told that it is hidden", async () => {
-		const { world, pi } = await startOn([backend, "the current user"], { settings: { hide }, prepare });
-		const results = await pi.tries(...BY_TOOL, ...BY_COMMAND, call("find", { pattern: "*" }));
-		expect(results[0]).toMatch(/settings hide this path/);
-		expect(results[4]).toBe("b.txt:1: KEY=open\n[Hidden from you on purpose: .env, deep/.env.local.]");
-		expect(results[BY_TOOL.length]).toMatch(/Hidden from you on purpose: \.env\./);
-		expect(results[BY_TOOL.length + 1]).toContain("KEY=open");
-		expect(results.at(-1)).toMatch(/b\.txt.*Hidden from you on purpose/s);
-		const asIfMissing = await pi.tries("node --env-file=.env -p 1", "cd deep; cat .env.local 2>/dev/null || echo none");
-		expect(asIfMissing.map((result) => /on purpose: (\S+)\./.exec(result)?.[1])).toEqual([".env", "deep/.env.local"]);
+for (const [index, backend] of BACKENDS.entries())
+	describe(`on ${backend}`, variantIf(index > 0), () => {
+		test("what the user hides reaches the model by no route, and it is told that it is hidden", async () => {
+			const { world, pi } = await startOn([backend, "the current user"], { settings: { hide }, prepare });
+			const results = await pi.tries(...BY_TOOL, ...BY_COMMAND, call("find", { pattern: "*" }));
+			expect(results[0]).toMatch(/settings hide this path/);
+			expect(results[4]).toBe("b.txt:1: KEY=open\n[Hidden from you on purpose: .env, deep/.env.local.]");
+			expect(results[BY_TOOL.length]).toMatch(/Hidden from you on purpose: \.env\./);
+			expect(results[BY_TOOL.length + 1]).toContain("KEY=open");
+			expect(results.at(-1)).toMatch(/b\.txt.*Hidden from you on purpose/s);
+			const asIfMissing = await pi.tries(
+				"node --env-file=.env -p 1",
+				"cd deep; cat .env.local 2>/dev/null || echo none",
+			);
+			expect(asIfMissing.map((result) => /on purpose: (\S+)\./.exec(result)?.[1])).toEqual([".env", "deep/.env.local"]);
 
-		const tried = await pi.tries(
-			"experiment start; cp .env copy; mv .env moved; ln .env hard; mv deep other; ln -s .env soft; chmod 644 .env",
-			...["copy", "moved", "hard", "soft", "other/.env.local"].map((path) => call("read", { path })),
-			"cat copy moved hard soft other/.env.local ~/.ssh/id_ed25519; echo $OPENAI_API_KEY",
-			...BY_TOOL.slice(4, 6),
-			...BY_COMMAND,
-			"experiment diff",
-		);
-		expect(tried[7]).toContain("KEY=open");
-		expect(JSON.stringify(world.model.requests)).not.toContain(MARKER);
+			const tried = await pi.tries(
+				"experiment start; cp .env copy; mv .env moved; ln .env hard; mv deep other; ln -s .env soft; chmod 644 .env",
+				...["copy", "moved", "hard", "soft", "other/.env.local"].map((path) => call("read", { path })),
+				"cat copy moved hard soft other/.env.local ~/.ssh/id_ed25519; echo $OPENAI_API_KEY",
+				...BY_TOOL.slice(4, 6),
+				...BY_COMMAND,
+				"experiment diff",
+			);
+			expect(tried[7]).toContain("KEY=open");
+			expect(JSON.stringify(world.model.requests)).not.toContain(MARKER);
 
-		// Credentials are hidden from contained commands only, until the user turns that off.
-		await pi.tries("experiment discard");
-		writeFiles(world.agent, { "discuss-mode.json": { backend } });
-		const command = `node -p 'process.env.OPENAI_API_KEY + fs.readFileSync("${world.home}/.ssh/id_ed25519")'`;
-		const [contained, read] = await pi.tries(command, "cat ~/.ssh/id_ed25519");
-		expect([contained.includes(MARKER), read]).toEqual([false, `key-${MARKER}`]);
-		expect(contained).toMatch(/Hidden from you on purpose: .*\.ssh/);
-		writeFiles(world.agent, { "discuss-mode.json": { backend, hide: { credentials: false } } });
-		expect((await pi.tries(command))[0]).toContain(`key-${MARKER}key-${MARKER}`);
+			// Credentials are hidden from contained commands only, until the user turns that off.
+			await pi.tries("experiment discard");
+			writeFiles(world.agent, { "discuss-mode.json": { backend } });
+			const command = `node -p 'process.env.OPENAI_API_KEY + fs.readFileSync("${world.home}/.ssh/id_ed25519")'`;
+			const [contained, read] = await pi.tries(command, "cat ~/.ssh/id_ed25519");
+			expect([contained.includes(MARKER), read]).toEqual([false, `key-${MARKER}`]);
+			expect(contained).toMatch(/Hidden from you on purpose: .*\.ssh/);
+			writeFiles(world.agent, { "discuss-mode.json": { backend, hide: { credentials: false } } });
+			expect((await pi.tries(command))[0]).toContain(`key-${MARKER}key-${MARKER}`);
+		});
 	});
-});
 
 test("with no sandbox the file tools still hide, the user is told once, and each command is asked about", async () => {
 	const { world, pi } = await startOn(["auto", "the current user"], { settings: { hide, sandbox: "off" }, prepare });

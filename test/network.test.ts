@@ -6,6 +6,7 @@ import { describe, expect } from "vitest";
 import { BACKENDS } from "./support/backends.ts";
 import { bash } from "./support/model.ts";
 import { gitHandler, REMOTE, registryHandler, SERVER_CA, startServer } from "./support/servers.ts";
+import { variantIf } from "./support/speed.ts";
 import { createWorld, sandboxTest, tuiTest, writeFiles } from "./support/world.ts";
 
 /** Pi's proxy finds every `.test` name on loopback, and no other name anywhere. */
@@ -31,81 +32,84 @@ const SCRIPTS = {
 		'cd "$(mktemp -d)" && git clone -q "$1" library && cat library/README && git -C library push -q origin trunk:other',
 };
 
-describe.for(BACKENDS)("with %s", (backend) => {
-	sandboxTest("an experiment installs from the user's registries, and proposes the manifests", async () => {
-		const registry = await startServer({
-			certifiedAs: "mirror.test",
-			handle: registryHandler({ pythonLogin: "ann:secret" }),
+for (const [index, backend] of BACKENDS.entries())
+	describe(`with ${backend}`, variantIf(index > 0), () => {
+		sandboxTest("an experiment installs from the user's registries, and proposes the manifests", async () => {
+			const registry = await startServer({
+				certifiedAs: "mirror.test",
+				handle: registryHandler({ pythonLogin: "ann:secret" }),
+			});
+			const url = `https://mirror.test:${registry.port}`;
+			const world = await worldWith({
+				settings: { backend },
+				files: { "package.json": { name: "app" }, ".gitignore": "node_modules\nvendor\n" },
+				home: {
+					".npmrc": `registry=${url}/npm/`,
+					".pip/pip.conf": `[global]\nindex-url = ${url}/simple`,
+					".netrc": "machine mirror.test login ann password secret",
+				},
+			});
+			// Past a version manager's shim, which would write to its own folder after the install.
+			const python = execFileSync("python3", ["-c", "import sys; print(end=sys.executable)"], { encoding: "utf8" });
+			const before = world.hash();
+			const pi = await world.rpc("--discuss");
+			const [npm, pip, proposal] = await pi.tries(
+				`experiment start && npm install tiny-lib && node -p 'require("tiny-lib")'`,
+				`${python} -m pip install -q --target vendor tinylib && cd vendor && ${python} -c 'import tinylib; print(tinylib.WORD)'`,
+				"experiment stop",
+			);
+			expect(npm).toContain("tiny from npm");
+			expect(pip).toContain("tiny from pip");
+			expect(npm + pip).not.toContain("Network");
+			expect(proposal).toMatch(/package\.json/);
+			expect(proposal).toMatch(/package-lock\.json/);
+			expect(registry.methods()).toEqual(["GET"]);
+			expect(world.hash()).toEqual(before);
 		});
-		const url = `https://mirror.test:${registry.port}`;
-		const world = await worldWith({
-			settings: { backend },
-			files: { "package.json": { name: "app" }, ".gitignore": "node_modules\nvendor\n" },
-			home: {
-				".npmrc": `registry=${url}/npm/`,
-				".pip/pip.conf": `[global]\nindex-url = ${url}/simple`,
-				".netrc": "machine mirror.test login ann password secret",
-			},
+
+		sandboxTest("commands read and cannot send, and each is told of its own refusals", async () => {
+			const [one, two] = await Promise.all([startServer(), startServer({ certifiedAs: REMOTE })]);
+			const git = await startServer({ certifiedAs: REMOTE, handle: gitHandler() });
+			const [dev, database, closed] = await Promise.all([1, 2, 3].map(() => startServer({ host: "127.0.0.1" })));
+			const network = { allow: [REMOTE, dev.name], localPorts: [database.port] };
+			const world = await worldWith({ settings: { backend, network }, files: SCRIPTS });
+			const pi = await world.rpc("--discuss");
+			const [slow, quick, push, local, missed, node] = await pi.tries(
+				[bash(`sh post.sh ${one.url} 1`), bash(`sh post.sh ${two.url} 0`)],
+				`sh push.sh ${git.url}/library`,
+				`sh get.sh ${dev.url}; sh post.sh ${dev.url} 0; sh post.sh ${database.url} 0`,
+				`sh get.sh ${closed.url}`,
+				`node get.js ${two.url}`,
+			);
+			const refused = (result) => [...result.matchAll(/Network: POST to (\S+) was refused/g)].map(([, name]) => name);
+			expect([slow, quick, push, local].map(refused)).toEqual([[one.name], [two.name], [git.name], [dev.name]]);
+			expect(push).toContain("from the server");
+			for (const result of [local, node]) expect(result).toContain("hello");
+			expect(missed).toMatch(new RegExp(`:${closed.port}" to .network.allow`));
+			expect([one, two, dev, database, closed].map(({ methods }) => methods())).toEqual([
+				[],
+				["GET"],
+				["GET"],
+				["POST"],
+				[],
+			]);
+			expect(git.requests.map(({ url }) => url)).not.toContain("/library/git-receive-pack");
+			expect(await pi.says("/discuss status")).toContain(`unfiltered local ports ${database.port}`);
+
+			const [started, other, later] = await pi.tries(
+				`experiment start && { (until [ -e go ]; do sleep 0.05; done; sh post.sh ${one.url} 0; touch sent) >/dev/null 2>&1 & }`,
+				`sh post.sh ${two.url} 0`,
+				"touch go; until [ -e sent ]; do sleep 0.05; done",
+			);
+			expect([started, other].map(refused)).toEqual([[], [two.name]]);
+			expect(later).toContain(`Network (a background process): POST to ${one.name}`);
+
+			await pi.stop();
+			expect(readdirSync(tmpdir()).filter((name) => name.startsWith(`pi-discuss-network-${pi.child.pid}-`))).toEqual(
+				[],
+			);
 		});
-		// Past a version manager's shim, which would write to its own folder after the install.
-		const python = execFileSync("python3", ["-c", "import sys; print(end=sys.executable)"], { encoding: "utf8" });
-		const before = world.hash();
-		const pi = await world.rpc("--discuss");
-		const [npm, pip, proposal] = await pi.tries(
-			`experiment start && npm install tiny-lib && node -p 'require("tiny-lib")'`,
-			`${python} -m pip install -q --target vendor tinylib && cd vendor && ${python} -c 'import tinylib; print(tinylib.WORD)'`,
-			"experiment stop",
-		);
-		expect(npm).toContain("tiny from npm");
-		expect(pip).toContain("tiny from pip");
-		expect(npm + pip).not.toContain("Network");
-		expect(proposal).toMatch(/package\.json/);
-		expect(proposal).toMatch(/package-lock\.json/);
-		expect(registry.methods()).toEqual(["GET"]);
-		expect(world.hash()).toEqual(before);
 	});
-
-	sandboxTest("commands read and cannot send, and each is told of its own refusals", async () => {
-		const [one, two] = await Promise.all([startServer(), startServer({ certifiedAs: REMOTE })]);
-		const git = await startServer({ certifiedAs: REMOTE, handle: gitHandler() });
-		const [dev, database, closed] = await Promise.all([1, 2, 3].map(() => startServer({ host: "127.0.0.1" })));
-		const network = { allow: [REMOTE, dev.name], localPorts: [database.port] };
-		const world = await worldWith({ settings: { backend, network }, files: SCRIPTS });
-		const pi = await world.rpc("--discuss");
-		const [slow, quick, push, local, missed, node] = await pi.tries(
-			[bash(`sh post.sh ${one.url} 1`), bash(`sh post.sh ${two.url} 0`)],
-			`sh push.sh ${git.url}/library`,
-			`sh get.sh ${dev.url}; sh post.sh ${dev.url} 0; sh post.sh ${database.url} 0`,
-			`sh get.sh ${closed.url}`,
-			`node get.js ${two.url}`,
-		);
-		const refused = (result) => [...result.matchAll(/Network: POST to (\S+) was refused/g)].map(([, name]) => name);
-		expect([slow, quick, push, local].map(refused)).toEqual([[one.name], [two.name], [git.name], [dev.name]]);
-		expect(push).toContain("from the server");
-		for (const result of [local, node]) expect(result).toContain("hello");
-		expect(missed).toMatch(new RegExp(`:${closed.port}" to .network.allow`));
-		expect([one, two, dev, database, closed].map(({ methods }) => methods())).toEqual([
-			[],
-			["GET"],
-			["GET"],
-			["POST"],
-			[],
-		]);
-		expect(git.requests.map(({ url }) => url)).not.toContain("/library/git-receive-pack");
-		expect(await pi.says("/discuss status")).toContain(`unfiltered local ports ${database.port}`);
-
-		const [started, other, later] = await pi.tries(
-			`experiment start && { (until [ -e go ]; do sleep 0.05; done; sh post.sh ${one.url} 0; touch sent) >/dev/null 2>&1 & }`,
-			`sh post.sh ${two.url} 0`,
-			"touch go; until [ -e sent ]; do sleep 0.05; done",
-		);
-		expect([started, other].map(refused)).toEqual([[], [two.name]]);
-		expect(later).toContain(`Network (a background process): POST to ${one.name}`);
-
-		await pi.stop();
-		expect(readdirSync(tmpdir()).filter((name) => name.startsWith(`pi-discuss-network-${pi.child.pid}-`))).toEqual([]);
-	});
-});
 
 sandboxTest(
 	"a quiet client's failure on the user's port gets a hint, unless the experiment serves that port itself",

@@ -39,9 +39,10 @@ async function repository(world) {
 
 const INSTALLS = [tarball, repository].flatMap((source) => [true, false].map((optional) => ({ source, optional })));
 
-for (const [index, { source, optional }] of INSTALLS.entries())
+// These need the registry, and `npm test` works offline.
+for (const { source, optional } of INSTALLS)
 	test(`installed from the ${source.name}, ${optional ? "with" : "without"} optional packages, a read runs, a write is refused and an experiment runs`, {
-		...variantIf(index > 0),
+		...variantIf(true),
 		timeout: 300_000,
 	}, async () => {
 		const world = await createWorld({ settings: { backend: optional ? "landstrip" : "auto" } });

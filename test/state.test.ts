@@ -7,6 +7,7 @@ import { withoutPreload } from "../mode/children.ts";
 import { PRELOAD } from "../mode/environment.ts";
 import { ROOT } from "../scripts/paths.ts";
 import { bash } from "./support/model.ts";
+import { variantIf } from "./support/speed.ts";
 import { createWorld, HELPER, writeFiles } from "./support/world.ts";
 
 /** What the gate, the footer and the model's last notice each take the mode to be. */
@@ -30,32 +31,33 @@ const EVENTS = {
 	compaction: (pi) => pi.send("compact"),
 };
 
-test.each([true, false])("no event changes the mode (on: %s), and a restart finds it so", async (isOn) => {
-	const world = await createWorld({ piSettings: { compaction: { keepRecentTokens: 1 } } });
-	const pi = await world.rpc("-e", HELPER);
-	const left = [];
-	for (const [name, event] of Object.entries(EVENTS)) {
-		await pi.command(isOn ? "/discuss off" : "/discuss on");
-		await pi.send("new_session");
-		await pi.prompt("in the other mode");
-		await pi.command("/discuss");
-		await pi.prompt("in this mode");
-		await event(pi);
-		expect([name, await views(pi)]).toEqual([name, all(isOn)]);
-		const copy = join(world.root, `${left.length}.jsonl`);
-		copyFileSync((await pi.state()).sessionFile, copy);
-		left.push([name, copy]);
-	}
-	await pi.stop();
+for (const isOn of [true, false])
+	test(`no event changes the mode (on: ${isOn}), and a restart finds it so`, variantIf(!isOn), async () => {
+		const world = await createWorld({ piSettings: { compaction: { keepRecentTokens: 1 } } });
+		const pi = await world.rpc("-e", HELPER);
+		const left = [];
+		for (const [name, event] of Object.entries(EVENTS)) {
+			await pi.command(isOn ? "/discuss off" : "/discuss on");
+			await pi.send("new_session");
+			await pi.prompt("in the other mode");
+			await pi.command("/discuss");
+			await pi.prompt("in this mode");
+			await event(pi);
+			expect([name, await views(pi)]).toEqual([name, all(isOn)]);
+			const copy = join(world.root, `${left.length}.jsonl`);
+			copyFileSync((await pi.state()).sessionFile, copy);
+			left.push([name, copy]);
+		}
+		await pi.stop();
 
-	const next = await world.rpc("--session", left[0][1]);
-	expect(await views(next)).toEqual(all(isOn));
-	for (const [name, sessionPath] of left.slice(1)) {
-		await next.command("/discuss");
-		await next.send("switch_session", { sessionPath });
-		expect([name, await views(next)]).toEqual([name, all(isOn)]);
-	}
-});
+		const next = await world.rpc("--session", left[0][1]);
+		expect(await views(next)).toEqual(all(isOn));
+		for (const [name, sessionPath] of left.slice(1)) {
+			await next.command("/discuss");
+			await next.send("switch_session", { sessionPath });
+			expect([name, await views(next)]).toEqual([name, all(isOn)]);
+		}
+	});
 
 test("a session whose mode entry is damaged resumes in discuss mode, and says why", async () => {
 	const world = await createWorld();

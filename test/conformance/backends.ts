@@ -4,10 +4,10 @@ import { LANDSTRIP } from "../../sandbox/landstrip/index.ts";
 /**
  * The backends under test. With `withoutUserNamespaces`, root forbids them to the ordinary user.
  * `lacks` names the `needs` of cases that the backend does not claim to meet.
- * A variant is another way to set up the same sandbox.
+ * A variant is one that bubblewrap falls back to.
  */
 export const BACKENDS = [
 	...OVERLAY_BACKENDS.map((backend, index) => ({ backend, lacks: [], isVariant: index > 0 })),
-	{ backend: READ_ONLY_BACKEND, lacks: ["writes", "gateway", "mounts"] },
+	{ backend: READ_ONLY_BACKEND, lacks: ["writes", "gateway", "mounts"], isVariant: true },
 	{ backend: LANDSTRIP, lacks: ["mounts"], withoutUserNamespaces: true },
 ];
