@@ -94,10 +94,10 @@ function withTicks(body: string, { steps, done }: Plan, before: ReadonlySet<numb
 	const keys = boxes.map((_box, index) => stepKey(boxes, index));
 	const planKeys = steps.map((_step, index) => stepKey(steps, index));
 	const ticked = new Set([...boxes.keys()].filter((index) => boxes[index]?.isTicked));
+	// A step that the user has reworded is among the boxes that are no step of the plan.
+	const strangers = [...boxes.entries()].filter(([at]) => !planKeys.includes(keys[at] ?? ""));
 	for (const [index, step] of steps.entries()) {
 		if (done.has(index) === before.has(index)) continue;
-		// A step that the user has reworded is among the boxes that are no step of the plan.
-		const strangers = [...boxes.entries()].filter(([at]) => !planKeys.includes(keys[at] ?? ""));
 		const alike = strangers.filter(([, { text }]) => resembles(text, step.text));
 		const candidates = boxes.length === steps.length ? strangers : alike;
 		const [reworded = -1] =

@@ -36,7 +36,7 @@ const PLANNING = /\b(?:plan|steps?|proceed|go ahead|approve|checklist|(?:sound|l
 const MAX_CLOSING_LINES = 4;
 
 /** The questions with options in a reply: in the form that mode/roles.ts asks for, or written as checkboxes. */
-export function readQuestions(reply: string): Question[] {
+function readQuestions(reply: string): Question[] {
 	return groupsOf(proseLines(reply)).flatMap((group) => {
 		const [first] = group.options;
 		// Boxes that each hold a question are no options, but no steps either.

@@ -36,7 +36,7 @@ export function revise(plan: string, reply: string): Revision {
 	const hasGaps = spelled.length < steps.length;
 	const given = numbered(withoutOldWording(spelled, old), old, prose);
 	const whole = withEarlierTicks(reply, old);
-	if (!given) return reviseUnnumbered(plan, whole, prose);
+	if (!given) return reviseUnnumbered(plan, old, whole, prose);
 	if (topLevel(old).every(({ number }) => given.some((step) => step.number === number)))
 		return { text: whole, isMerged: false };
 
@@ -58,8 +58,8 @@ function withEarlierTicks(reply: string, old: readonly Step[]): string {
 }
 
 /** A list of new steps that is said to be about one step goes into that step. Any other is a new plan. */
-function reviseUnnumbered(plan: string, reply: string, prose: string): Revision {
-	const [old, steps] = [readChecklist(plan), readChecklist(reply)];
+function reviseUnnumbered(plan: string, old: readonly Step[], reply: string, prose: string): Revision {
+	const steps = readChecklist(reply);
 	const isNew = !steps.some((step) => old.some(({ text }) => normalise(text) === normalise(step.text)));
 	const [named, another] = /\bstep\b/i.test(prose) && !/\bplan\b/i.test(prose) ? namedIn(prose, old) : [];
 	const outer = isNew && !another && topLevel(old).find(({ number }) => number === named);

@@ -51,9 +51,12 @@ function* walk(mirror: Mirror, written: readonly Key[], ignored: Ignored): Itera
 		}
 		if (!stats && !earlier && !wasFile && !ignored.has(name, true)) yield { key, name, kind: "folder" };
 		if (!(isFolder || earlier) || (key && ignored.has(name, true))) continue;
+		if (key && ignored.isCache(name)) {
+			yield { key, name, kind: "cache" };
+			continue;
+		}
 		const entries = isFolder ? entriesOf(key, mirror.copy) : [];
-		if (key && ignored.isCache(name)) yield { key, name, kind: "cache" };
-		else if (!entries) yield { key, name, kind: "folder" };
+		if (!entries) yield { key, name, kind: "folder" };
 		else {
 			const names = new Set([...entries.map((entry) => entry.name), ...(earlier ?? [])]);
 			for (const child of [...names].sort()) pending.push({ key: `${key}/${child}`, isReachable: isFolder });
