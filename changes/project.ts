@@ -1,6 +1,7 @@
-import { type Dirent, lstatSync, readdirSync, readlinkSync, type Stats } from "node:fs";
+import { lstatSync, readlinkSync, type Stats } from "node:fs";
 import { isAbsolute, join, relative, resolve, sep } from "node:path";
 import { isInside, real } from "../lib/paths.ts";
+import { entriesIn } from "../lib/read.ts";
 import { oneLine } from "../lib/text.ts";
 import { findRepository } from "../sandbox/repository.ts";
 
@@ -55,7 +56,7 @@ export class Project {
 		let found = 0;
 		const folders = [this.top];
 		for (const folder of folders) {
-			for (const entry of entriesOf(folder)) {
+			for (const entry of entriesIn(folder)) {
 				const path = join(folder, entry.name);
 				if (entry.isDirectory() && !this.isGits(path)) folders.push(path);
 				const stats = entry.isFile() ? lstatSync(path, { throwIfNoEntry: false }) : undefined;
@@ -98,13 +99,5 @@ function targetOf(path: string): string | undefined {
 		return readlinkSync(path);
 	} catch {
 		return undefined;
-	}
-}
-
-function entriesOf(folder: string): Dirent[] {
-	try {
-		return readdirSync(folder, { withFileTypes: true });
-	} catch {
-		return [];
 	}
 }

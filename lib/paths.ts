@@ -46,3 +46,10 @@ export function followLinks(path: string, budget = { links: MAX_LINKS }): string
 		return last;
 	}
 }
+
+export function outermost(paths: readonly string[]): string[] {
+	const distinct = new Set(paths);
+	const isNested = (path: string): boolean =>
+		path !== dirname(path) && (distinct.has(dirname(path)) || isNested(dirname(path)));
+	return [...distinct].filter((path) => !isNested(path));
+}

@@ -1,6 +1,5 @@
-import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { attempt } from "../lib/attempt.ts";
+import { readText } from "../lib/read.ts";
 
 // pnpm notes where its store was, and adds no package while it would now use another one.
 
@@ -10,8 +9,7 @@ const STORE = /^(\s*"?storeDir"?: ["']?)(\/.*)(?=\/v\d+["']?,?$)/m;
 
 /** The store that the project's packages were installed from. */
 export function recordedStore(project: string): string | undefined {
-	const path = join(project, PNPM_RECORD);
-	return attempt(() => (statSync(path).isFile() ? STORE.exec(readFileSync(path, "utf8"))?.[2] : undefined));
+	return STORE.exec(readText(join(project, PNPM_RECORD)))?.[2];
 }
 
 export function withStore(record: string, store: string): string {

@@ -1,10 +1,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { homedir, tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { isInside, real } from "../lib/paths.ts";
+import { entriesIn } from "../lib/read.ts";
 import { oneLine } from "../lib/text.ts";
 import type { Guarantee, Session } from "./backend.ts";
 import { BARE_RUNTIME } from "./spawn.ts";
@@ -136,8 +137,8 @@ function listener() {
 /** Nothing is put into the folder, since a watcher would see it and a kill would leave it there. */
 function folderTarget(label: string, path: string, name: string) {
 	const { dev, mode, atimeMs, mtimeMs, ctimeMs } = statSync(path);
-	const entries = entriesOf(path);
-	const inner = entries.find((entry) => entry.isDirectory() && entriesOf(join(path, entry.name)).length > 0);
+	const entries = entriesIn(path);
+	const inner = entries.find((entry) => entry.isDirectory() && entriesIn(join(path, entry.name)).length > 0);
 	// The last resort is not empty either: it holds the folder itself.
 	const full = join(path, inner?.name ?? (entries.length > 0 ? "." : ".."));
 	return {
@@ -151,14 +152,6 @@ function folderTarget(label: string, path: string, name: string) {
 		mtime: mtimeMs / 1000,
 		ctimeMs,
 	};
-}
-
-function entriesOf(folder: string) {
-	try {
-		return readdirSync(folder, { withFileTypes: true });
-	} catch {
-		return [];
-	}
 }
 
 /** An attempt got through if the system let it pass, on the real folder and not on a private layer over it. */

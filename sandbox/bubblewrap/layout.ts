@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { basename, dirname, resolve } from "node:path";
-import { isInside, real } from "../../lib/paths.ts";
+import { isInside, outermost, real } from "../../lib/paths.ts";
 import type { Place } from "../backend.ts";
 import { findRepository } from "../repository.ts";
 import { pathFolders } from "../spawn.ts";
@@ -59,13 +59,6 @@ export function planLayout(place: Place): Layout {
 
 export function isBelow(path: string, folder: string): boolean {
 	return path !== folder && isInside(path, folder);
-}
-
-export function outermost(paths: readonly string[]): string[] {
-	const distinct = new Set(paths);
-	const isNested = (path: string): boolean =>
-		path !== dirname(path) && (distinct.has(dirname(path)) || isNested(dirname(path)));
-	return [...distinct].filter((path) => !isNested(path));
 }
 
 export function mountPoints(pid: number | "self" = "self"): string[] {

@@ -1,7 +1,6 @@
 import { lstatSync, readFileSync, type Stats } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { isInside, real } from "../../lib/paths.ts";
-import { outermost } from "./layout.ts";
+import { isInside, outermost, real } from "../../lib/paths.ts";
 
 /** One of the mounts that a sandbox's files are made of. */
 export interface Mount {

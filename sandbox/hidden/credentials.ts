@@ -1,6 +1,6 @@
-import { readFileSync } from "node:fs";
 import { basename, delimiter, join, resolve } from "node:path";
 import { isInside, real, statOf } from "../../lib/paths.ts";
+import { readText } from "../../lib/read.ts";
 import type { Surroundings } from "./index.ts";
 import { IN_AGENT_FOLDER, IN_CONFIG, IN_DATA, IN_HOME, KEY_VARIABLES, MOVED_BY, REGISTRY_SETTINGS } from "./known.ts";
 import { Listings, perListing } from "./listings.ts";
@@ -92,11 +92,7 @@ export class Credentials {
 /** The names of the variables that the files refer to, outside comment lines. */
 function references(files: readonly string[], reference: RegExp): string[] {
 	return files.flatMap((file) => {
-		try {
-			const text = statOf(file)?.isFile() ? readFileSync(file, "utf8").replace(/^[ \t]*[#;].*/gm, "") : "";
-			return Array.from(text.matchAll(reference), (match) => match[1] ?? match[2] ?? "");
-		} catch {
-			return [];
-		}
+		const text = readText(file).replace(/^[ \t]*[#;].*/gm, "");
+		return Array.from(text.matchAll(reference), (match) => match[1] ?? match[2] ?? "");
 	});
 }

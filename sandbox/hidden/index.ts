@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
-import { followLinks, lineage, real } from "../../lib/paths.ts";
+import { followLinks, lineage, outermost, real } from "../../lib/paths.ts";
 import type { Hidden } from "../backend.ts";
 import { Credentials } from "./credentials.ts";
 import { Patterns } from "./patterns.ts";
@@ -42,8 +42,7 @@ export class Secrets {
 			for (const path of this.credentials.paths()) paths.add(path);
 			for (const name of this.credentials.variables()) variables.add(name);
 		}
-		const isOutermost = (path: string): boolean => !lineage(path).some((above) => above !== path && paths.has(above));
-		return { paths: [...paths].filter(isOutermost).sort(), variables: [...variables].sort() };
+		return { paths: outermost([...paths]).sort(), variables: [...variables].sort() };
 	}
 
 	/** Whether `hide.paths` keeps this path from the file tools. It need not exist. */

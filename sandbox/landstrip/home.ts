@@ -1,9 +1,9 @@
-import { type Dirent, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { type Dirent, mkdirSync, symlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { attempt } from "../../lib/attempt.ts";
 import { isInside, real } from "../../lib/paths.ts";
+import { entriesIn, readText } from "../../lib/read.ts";
 import { inspect } from "./files.ts";
 import type { Mapping } from "./mapping.ts";
 import { IS_MAC } from "./program.ts";
@@ -123,15 +123,11 @@ function goProxy(env: NodeJS.ProcessEnv): string {
 	const settings = IS_MAC
 		? join(homedir(), "Library/Application Support")
 		: env.XDG_CONFIG_HOME || join(homedir(), ".config");
-	const saved = attempt(() => readFileSync(env.GOENV || join(settings, "go/env"), "utf8"));
-	return env.GOPROXY || /^GOPROXY=(.+)/m.exec(saved ?? "")?.[1] || "https://proxy.golang.org,direct";
+	const saved = readText(env.GOENV || join(settings, "go/env"));
+	return env.GOPROXY || /^GOPROXY=(.+)/m.exec(saved)?.[1] || "https://proxy.golang.org,direct";
 }
 
 function list(folder: string, hidden: readonly string[]): Dirent[] {
-	try {
-		if (hidden.some((path) => isInside(real(folder) ?? folder, path))) return [];
-		return readdirSync(folder, { withFileTypes: true }).slice(0, MAX_LINKS);
-	} catch {
-		return [];
-	}
+	const place = real(folder) ?? folder;
+	return hidden.some((path) => isInside(place, path)) ? [] : entriesIn(folder).slice(0, MAX_LINKS);
 }

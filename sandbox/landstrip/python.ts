@@ -1,7 +1,7 @@
-import { readdirSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { isInside, real } from "../../lib/paths.ts";
+import { entriesIn, readText } from "../../lib/read.ts";
 import { pathFolders } from "../spawn.ts";
 
 /** Where tools keep one environment for each project or version. */
@@ -39,10 +39,7 @@ export function editableFolders(project: string): string[] {
 }
 
 function importedFolders(file: string): string[] {
-	let text = "";
-	try {
-		text = readFileSync(file, "utf8");
-	} catch {}
+	const text = readText(file);
 	if (!file.endsWith(".py")) return text.split(/\r?\n/).filter((line) => line.startsWith("/"));
 	// setuptools' finder holds a table from each package's name to its folder or file.
 	const table = /^MAPPING\b.*/m.exec(text)?.[0] ?? "";
@@ -52,9 +49,5 @@ function importedFolders(file: string): string[] {
 }
 
 function entries(folder: string, pattern: RegExp): string[] {
-	try {
-		return readdirSync(folder).flatMap((name) => (pattern.test(name) ? join(folder, name) : []));
-	} catch {
-		return [];
-	}
+	return entriesIn(folder).flatMap(({ name }) => (pattern.test(name) ? join(folder, name) : []));
 }

@@ -1,6 +1,7 @@
-import { closeSync, constants, mkdirSync, mkdtempSync, openSync, readdirSync, readFileSync, renameSync } from "node:fs";
+import { closeSync, constants, mkdirSync, mkdtempSync, openSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { isInside, real } from "../../lib/paths.ts";
+import { entriesIn } from "../../lib/read.ts";
 import { runProgram } from "../spawn.ts";
 import { inspect, removeTree } from "./files.ts";
 import { argumentsOf, endSandbox } from "./processes.ts";
@@ -138,9 +139,5 @@ function isAbandoned(root: string): boolean {
 }
 
 function list(folder: string): string[] {
-	try {
-		return readdirSync(folder).map((name) => join(folder, name));
-	} catch {
-		return [];
-	}
+	return entriesIn(folder).map(({ name }) => join(folder, name));
 }

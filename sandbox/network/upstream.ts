@@ -13,8 +13,9 @@ import {
 	shouldBypassParentProxy,
 } from "@anthropic-ai/sandbox-runtime/dist/sandbox/parent-proxy.js";
 import type { ParentTunnel } from "@anthropic-ai/sandbox-runtime/dist/sandbox/parent-tunnel.js";
+import { readText } from "../../lib/read.ts";
 import { certificatesIn } from "./formats.ts";
-import { readText, type UserSetup } from "./user-setup.ts";
+import type { UserSetup } from "./user-setup.ts";
 
 const NEW_SOCKETS = "net.client.socket";
 

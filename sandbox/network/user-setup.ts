@@ -1,7 +1,7 @@
-import { readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join } from "node:path";
 import { isInside, real } from "../../lib/paths.ts";
+import { readText } from "../../lib/read.ts";
 import { lineSettings, mavenSettings, netrcEntries, type Setting } from "./formats.ts";
 import { type Destination, destinationOf, nameOf } from "./hosts.ts";
 import { TOOLS, type Tool } from "./registries.ts";
@@ -76,14 +76,6 @@ export function readUserSetup(project: string, environment: Environment): UserSe
 function withoutProjectSettings(env: Environment): Environment {
 	if (!env.npm_execpath && !env.npm_config_user_agent && !env.npm_lifecycle_event) return env;
 	return Object.fromEntries(Object.entries(env).filter(([name]) => !name.startsWith("npm_config_")));
-}
-
-export function readText(path: string): string {
-	try {
-		return statSync(path).isFile() ? readFileSync(path, "utf8") : "";
-	} catch {
-		return "";
-	}
 }
 
 function settingsOf(tool: Tool, env: Environment, places: Environment, read: (path: string) => string): Setting[] {

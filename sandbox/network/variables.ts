@@ -1,9 +1,10 @@
 import { readFileSync } from "node:fs";
+import { readText } from "../../lib/read.ts";
 import { type Authority, javaTrustStore } from "./authority.ts";
 import type { Folder } from "./folder.ts";
 import { certificatesIn } from "./formats.ts";
 import { LOCAL_HOSTS } from "./hosts.ts";
-import { type Environment, readText, type UserSetup } from "./user-setup.ts";
+import type { Environment, UserSetup } from "./user-setup.ts";
 
 const PROXY =
 	"http_proxy https_proxy all_proxy HTTP_PROXY HTTPS_PROXY ALL_PROXY npm_config_proxy npm_config_https_proxy";
