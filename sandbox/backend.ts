@@ -126,6 +126,11 @@ export interface Session {
 	pathInside(path: string, spec: Spec): string;
 	/** Starts the workspace of this name, as the user's current files plus the git-ignored ones that it last held. */
 	workspace(name: string, settings: Pick<Contained, "network" | "hide" | "mayListen">): Promise<Workspace>;
+	/** Starts one with the user's current files and the packages that `from` has installed. The caller must discard it. */
+	freshWorkspace(
+		settings: Pick<Contained, "network" | "hide" | "mayListen">,
+		from?: Workspace,
+	): Promise<FreshWorkspace>;
 	/** Makes the user's latest files visible. Called between agent runs, when nothing is running. */
 	refresh(): Promise<void>;
 	close(): Promise<void>;
@@ -196,6 +201,12 @@ export interface Workspace {
 	stop(): Promise<void>;
 	/** Stops it, and removes its files. */
 	discard(): Promise<void>;
+}
+
+/** Nothing that it writes in the project or the home folder outlasts it, caches aside, and it keeps no track of changes. */
+export interface FreshWorkspace extends Workspace {
+	/** The folders that it was given, as absolute paths. */
+	readonly packages: readonly string[];
 }
 
 export interface Changes {

@@ -1,5 +1,5 @@
 import { isInside } from "../../lib/paths.ts";
-import type { Abilities, Contained, GuardedRead, Spec, Workspace } from "../backend.ts";
+import type { Abilities, Contained, FreshWorkspace, GuardedRead, Spec, Workspace } from "../backend.ts";
 import { listLost } from "../changes/lost.ts";
 import { Mark } from "../process/mark.ts";
 import { quote } from "../process/shell-text.ts";
@@ -51,13 +51,19 @@ export class OverlaySession extends BubblewrapSession {
 			const last = await earlier;
 			await last?.stop();
 			this.checkMounts();
-			return OverlayWorkspace.start(this.sandboxes, settings, last);
+			return OverlayWorkspace.start(this.sandboxes, settings, { earlier: last });
 		})();
 		this.workspaces.set(
 			name,
 			started.catch(() => earlier),
 		);
 		return started;
+	}
+
+	async freshWorkspace(settings: Pick<Contained, "network" | "hide">, from?: Workspace): Promise<FreshWorkspace> {
+		this.checkMounts();
+		const packagesOf = from instanceof OverlayWorkspace ? from : undefined;
+		return OverlayWorkspace.start(this.sandboxes, settings, { packagesOf });
 	}
 
 	refresh(): Promise<void> {

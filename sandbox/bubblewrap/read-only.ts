@@ -1,4 +1,4 @@
-import type { Abilities, GuardedRead, Spec, Workspace } from "../backend.ts";
+import type { Abilities, GuardedRead, Spec } from "../backend.ts";
 import { Mark } from "../process/mark.ts";
 import type { WorkSandbox } from "./launch.ts";
 import { CONTAINED_ROOT, contained, guardedRoot, SEAL_DEV, SHARED_MEMORY, unprivileged } from "./options.ts";
@@ -23,7 +23,11 @@ export class ReadOnlySession extends BubblewrapSession {
 		return false;
 	}
 
-	async workspace(): Promise<Workspace> {
+	freshWorkspace(): Promise<never> {
+		return this.workspace();
+	}
+
+	async workspace(): Promise<never> {
 		throw new Error("the project is read-only in this sandbox");
 	}
 

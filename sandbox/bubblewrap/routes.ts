@@ -17,7 +17,7 @@ export interface Route {
 	args(overlay: Overlay): string[];
 }
 
-const COMMON: readonly ProgramName[] = ["rm", "mount", "nsenter", "setpriv", "unshare"];
+const COMMON: readonly ProgramName[] = ["cp", "rm", "mount", "nsenter", "setpriv", "unshare"];
 
 export const OVERLAY: Route = {
 	name: "bubblewrap with overlays",
@@ -25,7 +25,10 @@ export const OVERLAY: Route = {
 	programs: COMMON,
 	options: ["--overlay"],
 	front: () => [],
-	args: ({ lower, folder }) => ["--overlay-src", lower, "--overlay", `${folder}/upper`, `${folder}/work`, lower],
+	args: ({ lower, middle, folder }) => [
+		...[lower, ...(middle ? [middle] : [])].flatMap((layer) => ["--overlay-src", layer]),
+		...["--overlay", `${folder}/upper`, `${folder}/work`, lower],
+	],
 };
 
 /** For a bubblewrap before 0.11. */

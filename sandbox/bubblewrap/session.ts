@@ -1,6 +1,7 @@
 import type {
 	Abilities,
 	Contained,
+	FreshWorkspace,
 	Guarantee,
 	Io,
 	Outcome,
@@ -39,6 +40,7 @@ export abstract class BubblewrapSession implements Session {
 
 	abstract hasPrivateTemp(): boolean;
 	abstract workspace(name: string, settings: Pick<Contained, "network" | "hide">): Promise<Workspace>;
+	abstract freshWorkspace(settings: Pick<Contained, "network" | "hide">, from?: Workspace): Promise<FreshWorkspace>;
 	abstract refresh(): Promise<void>;
 	protected abstract sandboxFor(spec: Spec): Promise<WorkSandbox>;
 

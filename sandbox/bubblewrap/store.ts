@@ -12,6 +12,8 @@ import type { Mask, Mount } from "./view.ts";
 /** An overlay on one of the host's folders. `folder` is in the store, and holds its `upper` and `work` folders. */
 export interface Overlay {
 	readonly lower: string;
+	/** A layer in the store, which lies on the lower folder and is never written. */
+	readonly middle?: string;
 	readonly folder: string;
 }
 
@@ -125,8 +127,9 @@ export class Store {
 }
 
 /** A shell command that mounts an overlay on the folder `merged` beside its upper one. */
-export function mountCommand({ mount }: Programs, { lower, folder }: Overlay): string {
+export function mountCommand({ mount }: Programs, { lower, middle, folder }: Overlay): string {
 	// A `,` or `:` in the lower folder's name would break the option list, so it is passed as a descriptor.
-	const options = `nosuid,nodev,userxattr,lowerdir=/proc/self/fd/3,upperdir=${folder}/upper,workdir=${folder}/work`;
+	const layers = `${middle ? `${middle}:` : ""}/proc/self/fd/3`;
+	const options = `nosuid,nodev,userxattr,lowerdir=${layers},upperdir=${folder}/upper,workdir=${folder}/work`;
 	return `${quote([mount, "-n", "-t", "overlay", "-o", options, "overlay", `${folder}/merged`])} 3<${quote([lower])}`;
 }

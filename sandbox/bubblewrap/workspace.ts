@@ -1,9 +1,11 @@
 import { closeSync, openSync } from "node:fs";
+import { join } from "node:path";
 import { attempt } from "../../lib/attempt.ts";
 import { isInside } from "../../lib/paths.ts";
-import type { Changes, Contained, Hidden, Workspace } from "../backend.ts";
+import type { Changes, Contained, FreshWorkspace, Hidden } from "../backend.ts";
 import type { Baseline } from "../changes/baseline.ts";
 import { Collector } from "../changes/collector.ts";
+import { packagesInHome, packagesInProject } from "../changes/packages.ts";
 import { listeningPorts } from "../network/socket-table.ts";
 import { Mark } from "../process/mark.ts";
 import { quote } from "../process/shell-text.ts";
@@ -13,8 +15,8 @@ import { IdleSandbox } from "./idle.ts";
 import type { WorkSandbox } from "./launch.ts";
 import type { Loopback } from "./loopback.ts";
 import { OwnHome } from "./own-home.ts";
+import { withFolders } from "./packages.ts";
 import type { Sandboxes } from "./sandboxes.ts";
-import type {} from "./session.ts";
 import { MASKS, maskedPaths, type Overlay } from "./store.ts";
 import { O_PATH } from "./tree.ts";
 import { UpperFolder } from "./upper-folder.ts";
@@ -26,14 +28,23 @@ const OWN_MASKS = "/dev/.masks";
 /** What a workspace has written, until it is discarded. */
 interface Files {
 	readonly collector: Collector;
-	readonly upper: string;
 	readonly since: number;
-	readonly project: UpperFolder;
-	readonly home: UpperFolder | undefined;
+	readonly project: Written;
+	readonly home: Written | undefined;
 }
 
+interface Written {
+	readonly overlay: Overlay;
+	readonly touched: UpperFolder;
+}
+
+/** A workspace takes over all that git ignores from an earlier one that has stopped, or is fresh and borrows packages. */
+type Origin =
+	{ readonly earlier: OverlayWorkspace | undefined } | { readonly packagesOf: OverlayWorkspace | undefined };
+
 /** One long-lived sandbox. Its commands join its namespaces, so they share its files, processes and loopback. */
-export class OverlayWorkspace implements Workspace {
+export class OverlayWorkspace implements FreshWorkspace {
+	readonly packages: string[] = [];
 	private readonly sandboxes: Sandboxes;
 	private readonly folder: string;
 	private readonly hidden = new Set<string>();
@@ -46,16 +57,15 @@ export class OverlayWorkspace implements Workspace {
 	private files: Files | undefined;
 	private stopping: Promise<void> | undefined;
 
-	/** Takes over what git ignores from `earlier`, which has stopped. */
 	static async start(
 		sandboxes: Sandboxes,
 		settings: Pick<Contained, "network" | "hide">,
-		earlier: OverlayWorkspace | undefined,
+		origin: Origin,
 	): Promise<OverlayWorkspace> {
 		await sandboxes.getReady(settings.hide);
 		const workspace = new OverlayWorkspace(sandboxes);
 		try {
-			await workspace.open(settings, earlier);
+			await workspace.open(settings, origin);
 			return workspace;
 		} catch (error) {
 			await workspace.discard();
@@ -110,7 +120,11 @@ export class OverlayWorkspace implements Workspace {
 	async changes(baseline?: Baseline): Promise<Changes> {
 		if (!this.files) throw new Error("the workspace has been discarded or started again");
 		const { collector, project, home } = this.files;
-		return collector.collect(project, { home, temps: this.sandboxes.layers.touchedTemps() }, baseline);
+		return collector.collect(
+			project.touched,
+			{ home: home?.touched, temps: this.sandboxes.layers.touchedTemps() },
+			baseline,
+		);
 	}
 
 	include(path: string): void {
@@ -128,10 +142,7 @@ export class OverlayWorkspace implements Workspace {
 		await this.sandboxes.store.remove(this.folder).catch(() => {});
 	}
 
-	private async open(
-		{ network, hide }: Pick<Contained, "network" | "hide">,
-		earlier: OverlayWorkspace | undefined,
-	): Promise<void> {
+	private async open({ network, hide }: Pick<Contained, "network" | "hide">, origin: Origin): Promise<void> {
 		const { sandboxes, folder } = this;
 		const { holder, layout } = sandboxes.context;
 		if (network !== "none") this.loopback = await sandboxes.loopbacks.take(network);
@@ -140,11 +151,20 @@ export class OverlayWorkspace implements Workspace {
 			layout.home && layers.home
 				? new OwnHome(store.newOverlay(layout.home, folder), layers.home, sandboxes.context, hide.paths)
 				: undefined;
-		const overlays = [...sandboxes.projectOverlays(folder), ...(home ? [home.overlay] : [])];
-		const upper = store.upperOf(overlays[0] as Overlay);
-		const last = earlier?.files;
-		if (last) carryOver(last.upper, upper, layout.project, last.since, last.collector.selection);
-		await earlier?.discard();
+		const [overlay, ...gitFolders] = sandboxes.projectOverlays(folder) as [Overlay, ...Overlay[]];
+		const upper = store.upperOf(overlay);
+		const lender = "packagesOf" in origin ? origin.packagesOf?.files : undefined;
+		const overlays = [
+			await this.borrow(overlay, lender?.project, packagesInProject),
+			...gitFolders,
+			...(home ? [await this.borrow(home.overlay, lender?.home, packagesInHome)] : []),
+		];
+		if ("earlier" in origin) {
+			const last = origin.earlier?.files;
+			if (last)
+				carryOver(store.upperOf(last.project.overlay), upper, layout.project, last.since, last.collector.selection);
+			await origin.earlier?.discard();
+		}
 		const extra = ["--ro-bind", MASKS, OWN_MASKS, "--as-pid-1"];
 		const { argv, view } = sandboxes.contained({
 			folder,
@@ -158,17 +178,27 @@ export class OverlayWorkspace implements Workspace {
 		this.sandbox = await IdleSandbox.start(argv, sandboxes.context);
 		home?.verify(this.runningPid());
 		for (const path of hide.paths) this.hidden.add(path);
+		if (!("earlier" in origin)) return;
 		this.merged = openSync(`/proc/${this.runningPid()}/root${layout.project}`, O_PATH);
 		const [since, { hidden }] = [holder.fileTime(), this];
 		const project = new UpperFolder({ top: layout.project, upper, hidden, since });
 		project.merged = `/proc/self/fd/${this.merged}`;
 		this.files = {
 			collector: new Collector(layout.project),
-			upper,
 			since,
-			project,
-			home: home && new UpperFolder({ top: home.overlay.lower, upper: store.upperOf(home.overlay), hidden }),
+			project: { overlay, touched: project },
+			home: home && {
+				overlay: home.overlay,
+				touched: new UpperFolder({ top: home.overlay.lower, upper: store.upperOf(home.overlay), hidden }),
+			},
 		};
+	}
+
+	private async borrow(overlay: Overlay, from: Written | undefined, find: typeof packagesInHome): Promise<Overlay> {
+		if (!from) return overlay;
+		const names = find(from.touched);
+		this.packages.push(...names.map((name) => join(overlay.lower, name)));
+		return withFolders(overlay, from.overlay, names, this.sandboxes);
 	}
 
 	private runningPid(): number {
@@ -195,13 +225,13 @@ export class OverlayWorkspace implements Workspace {
 	}
 
 	private record(): void {
-		if (this.merged !== undefined) this.files?.collector.note(this.files.project);
+		if (this.merged !== undefined) this.files?.collector.note(this.files.project.touched);
 	}
 
 	private async end(): Promise<void> {
 		const isEmpty = (await this.sandbox?.end()) ?? true;
 		attempt(() => this.record());
-		if (this.files) this.files.project.merged = undefined;
+		if (this.files) this.files.project.touched.merged = undefined;
 		if (this.merged !== undefined) closeSync(this.merged);
 		this.merged = undefined;
 		if (this.loopback) this.sandboxes.loopbacks.giveBack(this.loopback, isEmpty);

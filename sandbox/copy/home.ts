@@ -5,6 +5,7 @@ import { basename, dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { isInside, real } from "../../lib/paths.ts";
 import { entriesIn, readText } from "../../lib/read.ts";
+import { homeCaches } from "../changes/caches.ts";
 import { IS_MAC } from "../process/programs.ts";
 import { inspect } from "./files.ts";
 import type { Mapping } from "./mapping.ts";
@@ -69,8 +70,10 @@ const CACHES: Readonly<Record<string, string>> = {
 
 const MAX_LINKS = 5000;
 
-/** Fills the private home folder, before any command can write in it. */
-export function furnishHome(home: string, hidden: readonly string[]): void {
+/** Fills a private home folder, before any command can write in it. It shares the caches that `shared` has. */
+export function furnishHome(home: string, hidden: readonly string[], shared?: string): void {
+	const caches = new Map((shared ? homeCaches() : []).map((name) => [name, join(shared ?? "", name)]));
+	for (const [name, path] of caches) if (!inspect(path)) caches.delete(name);
 	const moved = new Map(Object.entries(PLACES).map(([name, place]) => [place, process.env[name]]));
 	const needed = [...Object.keys(OPENED), ...moved.keys()];
 	const open = (place: string, source: string, levels: number): void => {
@@ -79,11 +82,14 @@ export function furnishHome(home: string, hidden: readonly string[]): void {
 		const entries = new Map(list(source, hidden).map((entry) => [entry.name, entry.isDirectory()]));
 		for (const [path, from] of moved) if (from && dirname(path) === (place || ".")) entries.set(basename(path), true);
 		if (place === "") entries.set(".local", true).set(".cache", true);
+		for (const cache of caches.keys()) if (dirname(cache) === (place || ".")) entries.set(basename(cache), true);
 		for (const [name, isFolder] of entries) {
 			const child = join(place, name);
 			const from = moved.get(child) || join(source, name);
-			if (EMPTIED.test(child)) continue;
-			if (needed.some((path) => isInside(path, child))) open(child, from, OPENED[child] ?? 0);
+			const cache = caches.get(child);
+			if (cache) symlinkSync(cache, join(folder, name));
+			else if (EMPTIED.test(child)) continue;
+			else if (needed.some((path) => isInside(path, child))) open(child, from, OPENED[child] ?? 0);
 			else if (isFolder && levels > 0) open(child, from, levels - 1);
 			else symlinkSync(from, join(folder, name));
 		}

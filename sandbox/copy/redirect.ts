@@ -10,7 +10,7 @@ import type { Mapping } from "./mapping.ts";
 
 /** The places that a command has in the stead of the user's. */
 export interface Private {
-	readonly mapping: Mapping;
+	readonly mapping: Pick<Mapping, "path" | "text">;
 	readonly home: string;
 }
 
@@ -60,7 +60,7 @@ export function redirect(path: string, { mapping, home }: Private): void {
 	}
 }
 
-export function redirectedTarget(target: string, mapping: Mapping): string {
+export function redirectedTarget(target: string, mapping: Pick<Mapping, "path">): string {
 	if (!isAbsolute(target)) return target;
 	// It may reach the project through another link.
 	for (const path of [target, join(real(dirname(target)) ?? dirname(target), basename(target)), real(target)]) {

@@ -5,6 +5,7 @@ import { messageOf } from "../../lib/text.ts";
 import type {
 	Abilities,
 	Contained,
+	FreshWorkspace,
 	Guarantee,
 	Io,
 	Outcome,
@@ -19,6 +20,7 @@ import { listLost } from "../changes/lost.ts";
 import { Running } from "../process/running.ts";
 import type { CopyContext } from "./context.ts";
 import type { Source } from "./copy.ts";
+import { FreshCopy } from "./fresh.ts";
 import { furnishHome } from "./home.ts";
 import { Pool, TooLarge } from "./pool.ts";
 import { editableFolders } from "./python.ts";
@@ -98,7 +100,7 @@ export class CopySession implements Session {
 	exec(work: Work, spec: Spec, io: Io): Promise<Outcome> {
 		const { storage } = this.context;
 		// What a program prints in a workspace must agree with `pathInside`.
-		const isRaw = "argv" in work && spec.writes instanceof CopyWorkspace;
+		const isRaw = "argv" in work && isWorkspace(spec.writes);
 		const [stdout, stderr] = [io.stdout, io.stderr].map((sink) =>
 			sink && !isRaw ? translating(sink, storage) : undefined,
 		);
@@ -125,7 +127,7 @@ export class CopySession implements Session {
 
 	/** Which copy a command gets is not known before it runs, but `exec` maps the project's path itself. */
 	pathInside(path: string, { writes }: Spec): string {
-		return (writes instanceof CopyWorkspace && writes.copy?.mapping.path(path)) || path;
+		return (isWorkspace(writes) && writes.copy?.mapping.path(path)) || path;
 	}
 
 	async workspace(name: string, limits: Limits): Promise<Workspace> {
@@ -139,6 +141,13 @@ export class CopySession implements Session {
 			throw error;
 		});
 		return workspace;
+	}
+
+	async freshWorkspace(limits: Limits, from?: Workspace): Promise<FreshWorkspace> {
+		this.running.requireOpen();
+		if (this.whyReadOnly) throw new Error(this.whyReadOnly);
+		this.furnish(limits);
+		return FreshCopy.start(this.context, limits, from instanceof CopyWorkspace ? from : undefined);
 	}
 
 	/** Each command brings its copy up to date. */
@@ -167,7 +176,7 @@ export class CopySession implements Session {
 	private async run(work: Work, spec: Spec, io: TaskIo): Promise<Result> {
 		io.signal.throwIfAborted();
 		if (spec.network === "host") return runGuarded(work, spec, this.context, io);
-		if (spec.writes instanceof CopyWorkspace) return spec.writes.run(work, spec, io);
+		if (isWorkspace(spec.writes)) return spec.writes.run(work, spec, io);
 		if (spec.writes !== "discarded") throw new Error("the workspace belongs to another backend");
 		return this.runOnce(work, spec, io);
 	}
@@ -190,4 +199,8 @@ export class CopySession implements Session {
 			else if (copy) pool.drop(copy);
 		}
 	}
+}
+
+function isWorkspace(writes: Spec["writes"]): writes is CopyWorkspace | FreshCopy {
+	return writes instanceof CopyWorkspace || writes instanceof FreshCopy;
 }

@@ -3,6 +3,7 @@ import { createQueue } from "../../lib/queue.ts";
 import type { Changes, Work, Workspace } from "../backend.ts";
 import type { Baseline } from "../changes/baseline.ts";
 import { Collector } from "../changes/collector.ts";
+import type { Touched } from "../changes/touched.ts";
 import type { CopyContext } from "./context.ts";
 import type { Copy } from "./copy.ts";
 import { HomeWrites } from "./home-writes.ts";
@@ -69,6 +70,15 @@ export class CopyWorkspace implements Workspace {
 		return ended;
 	}
 
+	/** What it has written in the home folder. */
+	get touchedHome(): Touched | undefined {
+		return this.homeWrites?.touched;
+	}
+
+	hasBackgroundProcess(): boolean {
+		return this.current?.sandbox.hasBackgroundProcess() ?? false;
+	}
+
 	include(path: string): void {
 		this.collector?.selection.include(path);
 	}
@@ -78,7 +88,7 @@ export class CopyWorkspace implements Workspace {
 		if (!copy || !limits || !collector) return { changes: [], leftOut: [] };
 		const temps = [allNew(this.context.storage.temp)];
 		const collect = async (): Promise<Changes> =>
-			collector.collect(await copy.touched(), { home: this.homeWrites?.touched, temps }, baseline);
+			collector.collect(await copy.touched(), { home: this.touchedHome, temps }, baseline);
 		const changes = await collect();
 		const closed = changes.leftOut.filter(({ reason }) => reason.kind === "unreadable").slice(0, MAX_OPENED);
 		if (closed.length === 0) return changes;

@@ -32,6 +32,7 @@ export function keyOf({ network, hide, mayListen = false }: Limits): string {
 export class ContainedSandbox implements Writer {
 	private readonly context: CopyContext;
 	private readonly copy: Copy | undefined;
+	private readonly ownHome: string | undefined;
 	private readonly connections = new Set<Socket>();
 	private supervisor: Supervisor | undefined;
 	private proxy: Server | undefined;
@@ -39,7 +40,9 @@ export class ContainedSandbox implements Writer {
 	/** True if the sandbox was stopped for writing too much. */
 	isOverLimit = false;
 
-	constructor(context: CopyContext, copy: Copy | undefined) {
+	/** `ownHome` takes the place of the session's home folder, but for the caches. */
+	constructor(context: CopyContext, copy: Copy | undefined, ownHome?: string) {
+		this.ownHome = ownHome;
 		this.context = context;
 		this.copy = copy;
 	}
@@ -51,6 +54,10 @@ export class ContainedSandbox implements Writer {
 	/** After `end`, true if no process is left that could write in the copy. */
 	get isEmpty(): boolean {
 		return this.supervisor?.isEmpty ?? true;
+	}
+
+	hasBackgroundProcess(): boolean {
+		return this.supervisor?.hasBackgroundProcess() ?? false;
 	}
 
 	async start(limits: Limits, isWorkspace: boolean): Promise<void> {
@@ -126,8 +133,9 @@ export class ContainedSandbox implements Writer {
 		const { copy } = this;
 		const hidden = hide.paths.flatMap((path) => [path, copy?.mapping.path(path) ?? path]).filter(inspect);
 		const foreign = allStorage().filter((root) => root !== storage.root);
+		const homes = [storage.home, ...(this.ownHome ? [this.ownHome] : [])];
 		return {
-			writable: [storage.temp, storage.home, ...(copy?.mirrors.map((mirror) => mirror.copy) ?? [])],
+			writable: [storage.temp, ...homes, ...(copy?.mirrors.map((mirror) => mirror.copy) ?? [])],
 			denied: [...new Set(hidden), storage.guarded, storage.sealed, ...pool.others(copy), ...foreign],
 			// What still finds its way to the original must fail, rather than run the old code. Seatbelt cannot ask about each
 			// file, so there the original stays readable for a single command, which starts out equal to it.
@@ -146,7 +154,7 @@ export class ContainedSandbox implements Writer {
 		const env = environmentWithout(all, hide.variables);
 		// The host's ports cannot be taken over, so the proxy is the only way to those that are filtered.
 		const gateway = network !== "none" && port ? network.variables(port, mayListen ? "direct" : "proxied") : undefined;
-		const own = homeVariables(home, { ...env, ...gateway }, mapping);
+		const own = { ...homeVariables(home, { ...env, ...gateway }, mapping), HOME: this.ownHome ?? home };
 		const lines = [exporting({ ...gateway, ...own, TMPDIR: temp, TMP: temp, TEMP: temp, TMPPREFIX: `${temp}/zsh` })];
 		// pnpm 12 keeps its locks there, or else in /tmp.
 		lines.push(exporting({ XDG_RUNTIME_DIR: temp }));

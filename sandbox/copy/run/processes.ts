@@ -12,7 +12,7 @@ const PAUSE_MS = 5;
 const PATIENCE_MS = 300;
 
 /** The living processes below one. On Linux, the confiner must adopt every orphan of its sandbox, so none is missed. */
-function descendants(pid: number): number[] {
+export function descendants(pid: number): number[] {
 	const childrenOf = IS_MAC ? childrenByPs() : childrenByProc;
 	const found = childrenOf(pid);
 	for (const member of found) found.push(...childrenOf(member));

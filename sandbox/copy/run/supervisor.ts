@@ -11,7 +11,7 @@ import { guardFolders, removeSandboxFolder } from "../files.ts";
 import type { Programs } from "../programs.ts";
 import { type Ended, Jobs, type Task } from "./jobs.ts";
 import { drain } from "./output.ts";
-import { endSandbox } from "./processes.ts";
+import { descendants, endSandbox } from "./processes.ts";
 import { supervisorArguments, supervisorEnvironment } from "./supervisor-script.ts";
 
 const START_TIMEOUT_MS = 20_000;
@@ -29,6 +29,8 @@ export class Supervisor {
 	private readonly closed: Promise<void>;
 	private readonly jobs: Jobs;
 	private ending: Promise<void> | undefined;
+	/** The processes of a long-lived sandbox before its first command. */
+	private own: readonly number[] = [];
 
 	private constructor(
 		folder: string,
@@ -113,6 +115,7 @@ export class Supervisor {
 		try {
 			await supervisor.ready;
 			if (!isIntact()) throw new Error("a running command replaced one of the private folders");
+			if (isLongLived) supervisor.own = supervisor.processes();
 			return supervisor;
 		} catch (error) {
 			await supervisor.remove();
@@ -129,6 +132,11 @@ export class Supervisor {
 		return this.jobs.run(task);
 	}
 
+	/** Returns true if a command of a long-lived sandbox has left a process running. */
+	hasBackgroundProcess(): boolean {
+		return this.processes().some((pid) => !this.own.includes(pid));
+	}
+
 	/** Ends every process in it, and waits until they are gone. */
 	end(): Promise<void> {
 		this.ending ??= (async () => {
@@ -143,6 +151,10 @@ export class Supervisor {
 	async remove(): Promise<void> {
 		await this.end();
 		if (this.isEmpty) await removeSandboxFolder(this.programs, this.folder).catch(() => {});
+	}
+
+	private processes(): number[] {
+		return this.child.pid && this.isAlive() ? descendants(this.child.pid) : [];
 	}
 
 	/** Returns true while the confiner itself runs. Its pipes may outlast it. */

@@ -3,9 +3,46 @@ import { renameSync, rmSync, utimesSync } from "node:fs";
 import { join, relative } from "node:path";
 import { runInSandbox } from "../../../sandbox/process/run.ts";
 import { writeFiles } from "../../support/files.ts";
+import { LIMITS } from "../../support/fixture.ts";
 import { isRunning, until } from "../../support/processes.ts";
 
 export const WORKSPACES = [
+	[
+		"a fresh workspace has another's packages and nothing else of it, and leaves no trace",
+		["writes"],
+		async (it) => {
+			const files = { ".gitignore": "build/\nenv/\nnode_modules/\n" };
+			const mine = { "node_modules/kept/i.js": "kept\n", "node_modules/old/i.js": "", "node_modules/new/stale": "" };
+			await it.open({ files, prepare: () => writeFiles(it.project, { ...mine, "sub/node_modules/x/i.js": "" }) });
+			const { workspace, says, changes } = await it.workspace();
+			const site = "~/.local/lib/python3/site-packages";
+			await says(`echo changed > a.txt; mkdir -p build env/bin sub/node_modules/.vite ${site} ~/.local/bin
+				touch build/out env/pyvenv.cfg sub/node_modules/.vite/cache ${site}/p.py ~/.local/bin/tool ~/.apprc
+				printf '#!/bin/sh\ncat %s/a.txt\n' "$PWD" > env/bin/tool; chmod +x env/bin/tool; ln -s "$PWD/sub" env/link
+				cd node_modules; rm -r old new; mkdir new; echo new > new/i.js`);
+			const look = `cat a.txt node_modules/*/*; env/bin/tool; ls env/link/b.txt node_modules
+				for f in build ~/.apprc ~/trace trace ~/.local/bin/tool ${site}/p.py; do [ ! -e $f ] || basename $f; done`;
+			for (const _round of [1, 2]) {
+				const fresh = await it.session.freshWorkspace(LIMITS, workspace);
+				const spec = { ...LIMITS, writes: fresh };
+				assert.equal(
+					(await it.says(look, spec)).replace(/\s+/g, " "),
+					"one kept new one env/link/b.txt node_modules: kept new tool p.py",
+				);
+				assert.deepEqual(fresh.packages.map((path) => relative(it.root, path)).sort(), [
+					"home/.local/bin",
+					"home/.local/lib/python3/site-packages",
+					"project/env",
+					"project/node_modules",
+				]);
+				await it.says("echo spoilt >> node_modules/new/i.js; touch trace ~/trace", spec);
+				await fresh.discard();
+			}
+			assert.equal(await says("cat node_modules/new/i.js; ls trace ~/trace 2>/dev/null"), "new");
+			assert.deepEqual(await changes(), { "a.txt": ["one\n", "changed\n"] });
+			assert.equal(await it.says("ls node_modules | xargs"), "kept new old");
+		},
+	],
 	[
 		"a workspace keeps its files from call to call, and parallel calls lose none",
 		["writes"],
