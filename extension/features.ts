@@ -34,8 +34,8 @@ export function registerFeatures(
 	const shell = shellOf(pi.getSettings());
 	const sandbox = new Sandbox({ settings, tools, shell });
 	const needs = { pi, modes, settings, commandName, proposals, sandbox };
-	const { experiments, experimentNotice } = registerExperiments(needs);
-	const { checker, limits, ...gate } = createGate({ ...needs, tools, shell, experiments });
+	const { experiments, experimentNotice, checksIn } = registerExperiments(needs);
+	const { checker, limits, withShell, ...gate } = createGate({ ...needs, tools, shell, experiments });
 	const { workflow, reminder } = registerPlanning(needs);
 
 	const modeNotice = modeNotices({ modes, settings, commandName, limits });
@@ -43,6 +43,6 @@ export function registerFeatures(
 	return {
 		checker,
 		proposals,
-		commands: createCommands({ ...needs, workflow, ...gate }),
+		commands: createCommands({ ...needs, workflow, ...gate, runCheck: checksIn(withShell) }),
 	};
 }

@@ -1,11 +1,13 @@
 // Finds the `experiment` words in a command. The shell text between two of them is a segment, and each segment gets a shell
 // of its own, since they may run on different files. A `cd` or `export` is repeated in front of the later segments.
 import { oneLine } from "../lib/text.ts";
-import { joinParts, listParts, ONLY_SILENCES, type Part } from "./shell/lists.ts";
+import { type Head, joinParts, listParts, ONLY_SILENCES, type Part } from "./shell/lists.ts";
 
 export type Step =
 	| { readonly verb: "start"; readonly name?: string }
 	| { readonly verb: "diff"; readonly isStat?: true }
+	/** With no command, it repeats the last check. */
+	| { readonly verb: "check"; readonly command?: string }
 	| { readonly verb: "stop" | "discard" };
 
 /** One command of the top-level list. */
@@ -17,8 +19,6 @@ export interface Item extends Part {
 
 export interface Segment {
 	readonly command: string;
-	/** False if it is only a filter, or only prepares the shell. */
-	readonly isWork: boolean;
 	/** The index of the item after it. */
 	readonly end: number;
 	/** True if its shell may exit before its end, while there are later segments that must then not run. */
@@ -36,8 +36,9 @@ const SETS_ERREXIT = /^set\s.*(?:(?<!\S)-[a-zA-Z]*e|-o errexit)/;
 const MAX_STEPS = 20;
 
 const BAD_VERB =
-	"Type `experiment start [name]`, `experiment diff [--stat]`, `experiment stop` or `experiment discard`.";
+	"Type `experiment start [name]`, `experiment check <command>`, `experiment diff [--stat]`, `experiment stop` or `experiment discard`.";
 const BAD_NAME = "Name it with one word of up to 40 letters, digits, `-`, `_` or `.`: `experiment start my-fix`.";
+const BAD_INPUT = "A check takes no input. Put the command, with its redirect, in one quoted string.";
 const BAD_PLACE =
 	"Type `experiment …` as a command of the top-level list, or at the start of a pipe: `experiment start && npm test`.";
 
@@ -76,10 +77,19 @@ export function segmentAt(items: readonly Item[], start: number): Segment {
 	const mayExit = parts.some(({ text, effect }) => effect.mayExit || SETS_ERREXIT.test(text));
 	return {
 		command: joinParts(parts),
-		isWork: !first.step && own.some((_item, index) => !isCarried[start + index]),
 		end,
 		mayExit: mayExit && items.slice(end).some(({ step, filter }) => !step || filter),
 	};
+}
+
+/** The command of the check at this item, after the `cd` and `export` that come before it. */
+export function checkCommandAt(items: readonly Item[], at: number): string | undefined {
+	const { step } = items[at] as Item;
+	if (step?.verb !== "check" || step.command === undefined) return undefined;
+	const isCarried = carriedIn(items);
+	const before = items.filter((_item, index) => index < at && isCarried[index]).map(({ text }) => text);
+	const isList = before.length > 0 && /[;\n#]|\|\||(?<![&>])&(?![&>])/.test(step.command);
+	return [...before, isList ? `{\n${step.command}\n}` : step.command].join(" && ");
 }
 
 /** For each item, whether it is repeated in later segments. It must be repeatable, and known to have run by then. */
@@ -108,9 +118,10 @@ function findLostEffect(items: readonly Item[]): Misuse | undefined {
 			return effect.noticedBy?.test(`${joinParts(repeated)}\n${later}`) === true;
 		};
 		const lost = items.slice(0, at).find(isLost);
+		const place = step.verb === "check" ? "the check's command, as one quoted string" : "a call of its own";
 		if (lost)
 			return {
-				misuse: `What follows \`experiment ${step.verb}\` gets a new shell, without the effect of \`${oneLine(lost.text, 60)}\`. Put it in a call of its own.`,
+				misuse: `What follows \`experiment ${step.verb}\` gets a new shell, without the effect of \`${oneLine(lost.text, 60)}\`. Put it in ${place}.`,
 			};
 		from = at;
 	}
@@ -119,22 +130,35 @@ function findLostEffect(items: readonly Item[]): Misuse | undefined {
 
 /** An item as shell text. A filter with no variable and no file works the same in any shell, and is left out. */
 function textOf(item: Item): Part[] {
-	if (!item.step) return [item];
+	if (!item.step || (item.step.verb === "check" && item.step.command)) return [item];
 	return item.filter && /\$\{?[A-Za-z_]|>(?!&| *\/dev\/null)/.test(item.filter) ? [{ ...item, text: item.filter }] : [];
 }
 
 function withStep(part: Part): Item | Misuse {
 	const { head, mentions } = part;
 	if (head?.name !== WORD || mentions > 1) return { misuse: BAD_PLACE };
-	if (!head.words) return { misuse: `Use only literal words. ${BAD_VERB}` };
-	const step = stepOf(head.words);
+	const step = head.args[0]?.value === "check" ? checkOf(head) : stepOf(head.words);
 	if ("misuse" in step) return step;
-	// Only `diff` prints. The others' sentences follow the result.
-	const hasFilter = step.verb === "diff" ? head.rest !== "" : !ONLY_SILENCES.test(head.rest);
-	return { ...part, step, filter: hasFilter ? (step.verb === "diff" ? "cat" : ":") + head.rest : undefined };
+	// The other words print nothing. Their sentences follow the result.
+	const prints = step.verb === "diff" || step.verb === "check";
+	const hasFilter = prints ? head.rest !== "" : !ONLY_SILENCES.test(head.rest);
+	return { ...part, step, filter: hasFilter ? (prints ? "cat" : ":") + head.rest : undefined };
 }
 
-function stepOf([, verb, argument, extra]: readonly string[]): Step | Misuse {
+function checkOf({ args, hasInput }: Head): Step | Misuse {
+	if (hasInput) return { misuse: BAD_INPUT };
+	const words = args.slice(args[1]?.text === "--" ? 2 : 1);
+	const [first, second] = words;
+	if (!first) return { verb: "check" };
+	if (first.text.startsWith("-") || first.value?.trim() === "") return { misuse: BAD_VERB };
+	const isQuoted = !second && /^\$?["']/.test(first.text);
+	const command = isQuoted ? (first.value ?? `eval ${first.text}`) : words.map(({ text }) => text).join(" ");
+	return { verb: "check", command };
+}
+
+function stepOf(words: readonly string[] | undefined): Step | Misuse {
+	if (!words) return { misuse: `Use only literal words. ${BAD_VERB}` };
+	const [, verb, argument, extra] = words;
 	if (verb === "start" && argument !== undefined)
 		return NAME.test(argument) && extra === undefined ? { verb, name: argument } : { misuse: BAD_NAME };
 	if (verb === "diff" && argument === "--stat" && extra === undefined) return { verb, isStat: true };

@@ -86,6 +86,12 @@ export class SandboxFiles {
 		await this.script('set -e; eval "$(cat)"', this.session.project, { input: Buffer.from(lines.join("\n")) });
 	}
 
+	/** Dates these files to now. */
+	async touch(paths: readonly string[]): Promise<void> {
+		const input = Buffer.from(paths.map((path) => this.inside(path)).join("\0"));
+		if (paths.length > 0) await this.script("xargs -0 touch -c", this.session.project, { input });
+	}
+
 	run(argv: readonly string[], folder: string, options: RunOptions): Promise<Finished> {
 		const line = ["/bin/sh", "-c", 'cd "$1" && shift && exec "$@"', "sh", this.inside(folder), ...argv];
 		return runInSandbox(this.session, line, this.spec, { signal: this.signal, ...options });

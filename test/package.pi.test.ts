@@ -94,7 +94,7 @@ test("without a terminal, and with no bubblewrap, the demo shows an experiment a
 	removeFromPath(world, "bwrap");
 	const demo = [process.execPath, [join(ROOT, "scripts/demo/run.ts")], { env: world.env }];
 	expect((await promisify(execFile)(...demo)).stdout).toMatch(
-		/scripted model.*FAIL.*\+3 .*i = 0.*PASS.*proposal.*I tried it.*The project is unchanged/s,
+		/scripted model.*\+3 .*i = 0.*Check passes, and fails without.*PASS.*FAIL.*I tried it.*The project is unchanged/s,
 	);
 });
 

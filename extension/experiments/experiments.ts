@@ -2,28 +2,33 @@ import { join, relative } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { type Change, isSame } from "../../lib/change.ts";
+import { load } from "../../lib/lazy.ts";
 import { createQueue } from "../../lib/queue.ts";
 import { messageOf, oneLine } from "../../lib/text.ts";
+import { testCommandIn } from "../../policy/test-command.ts";
 import type { Session, Workspace } from "../../sandbox/backend.ts";
 import { Baseline } from "../../sandbox/changes/baseline.ts";
 import { SandboxFiles } from "../../sandbox/files.ts";
 import { findProject } from "../../sandbox/project/root.ts";
 import { listed } from "../gate/messages/notes.ts";
-import type { RunningExperiment } from "../gate/ports.ts";
+import type { CallShell, RunningExperiment } from "../gate/ports.ts";
 import type { Sandbox } from "../gate/sandbox.ts";
 import type { CommandName } from "../mode/command-names.ts";
 import type { Message } from "../pi/log.ts";
+import type { Check } from "../proposals/checks/evidence.ts";
 import type { DiffStyle } from "../proposals/diff/unified-diff.ts";
 import type { Proposals } from "../proposals/proposals.ts";
 import { notify } from "../ui/notify.ts";
+import type { Checked } from "./check/by-model.ts";
 import { type GitState, restoreGitState } from "./git-state.ts";
 import type { ExperimentLog } from "./log.ts";
 
 const FIRST_NAME = "try";
 /** In a large project the baseline is finished while the experiment runs. */
 const BASELINE_WAIT_MS = 1000;
-const GIT_TIMEOUT_MS = 30_000;
+const OWN_WORK_TIMEOUT_MS = 30_000;
 const IGNORED_HINT = "An ignored file is handed over only if `write` or `edit` made it.";
+const UNCHECKED_HINT = "Do not call it tested unless `experiment check <command>` passes in it.";
 
 interface Needs {
 	readonly sandbox: Sandbox;
@@ -38,7 +43,13 @@ interface Experiment extends RunningExperiment {
 		readonly session: Session;
 		readonly baseline: Promise<Baseline>;
 		readonly resumed: readonly Change[];
+		/** The command of the proposal's check. */
+		readonly checked: string | undefined;
 	};
+	/** Aborted when it is to end, which must not wait for a check. */
+	readonly ending: AbortController;
+	testCommand?: string | undefined;
+	check?: Check;
 }
 
 /** Starts and ends experiments, one step at a time. Each step returns the sentences that tell the model what happened. */
@@ -79,6 +90,30 @@ export class Experiments {
 		});
 	}
 
+	/** With no command, it repeats the last one. */
+	check(typed: string | undefined, shell: CallShell, ctx: ExtensionContext): Promise<Checked> {
+		return this.inTurn(async () => {
+			const experiment = this.current;
+			if (!experiment) throw new Error("the experiment has ended");
+			const { workspace, start, ending } = experiment;
+			const command = typed ?? experiment.check?.command ?? start.checked;
+			if (command === undefined) throw new Error("there is no check to repeat. Type `experiment check <command>`");
+			const { checkExperiment } = await load(() => import("./check/by-model.ts"));
+			const changes = await workspace.changes(await start.baseline);
+			const checked = await checkExperiment(command, { ...changes, workspace, signal: ending.signal }, shell, ctx);
+			experiment.check = checked.check;
+			// A build folder outside the project may now hold the old code, and must not look up to date.
+			const edited = changes.changes.filter(hasNewContent).map(({ path }) => path);
+			if (checked.outputs.size > 1) await (await this.filesOf(experiment, ctx)).touch(edited).catch(() => {});
+			return checked;
+		});
+	}
+
+	/** The workspace of this name, running or stopped, unless its files are gone. */
+	workspaceOf(name: string): Workspace | undefined {
+		return this.current?.name === name ? this.current.workspace : this.stopped.get(name);
+	}
+
 	end(how: "stop" | "discard", ctx: ExtensionContext): Promise<string> {
 		return this.inTurn(async () => {
 			const experiment = this.current;
@@ -95,6 +130,7 @@ export class Experiments {
 	/** For the end of the run, the mode or the session. The model is told with its next request. */
 	async endNow(ctx: ExtensionContext, isFinished = false): Promise<void> {
 		if (this.isIdle) return;
+		this.current?.ending.abort();
 		await this.inTurn(async () => {
 			const experiment = this.current;
 			if (!experiment) return;
@@ -144,7 +180,16 @@ export class Experiments {
 			throw error;
 		}
 		await Promise.race([baseline, setTimeout(BASELINE_WAIT_MS, undefined, { ref: false })]);
-		this.show({ name, workspace, lastCommand: undefined, start: { session, baseline, resumed } }, ctx);
+		const experiment: Experiment = {
+			name,
+			workspace,
+			start: { session, baseline, resumed, checked: earlier?.checked },
+			ending: new AbortController(),
+			noteCommand(command) {
+				experiment.testCommand = testCommandIn(command) ?? experiment.testCommand;
+			},
+		};
+		this.show(experiment, ctx);
 		log.record({ name, isRunning: true });
 		if (!earlier) return `Experiment "${name}" started.`;
 		const { changes, conflicts, missing } = earlier;
@@ -165,14 +210,15 @@ export class Experiments {
 			const run = {
 				...(await workspace.changes(await start.baseline)),
 				name,
-				lastCommand: git.wasRestored ? undefined : experiment.lastCommand,
+				testCommand: experiment.testCommand,
+				check: experiment.check,
 				isFinished: isFinished && !git.isUnsettled,
 				commit: git.commit,
 			};
 			const kept = await (await this.needs.proposals.get()).experiments.keep(run, ctx);
 			const text = [ended, git.note, kept.text].filter(Boolean).join(" ");
 			if (kept.level) notify(ctx, text, kept.level);
-			return kept.hasIgnored ? `${text} ${IGNORED_HINT}` : text;
+			return [text, kept.hasIgnored && IGNORED_HINT, kept.isUnchecked && UNCHECKED_HINT].filter(Boolean).join(" ");
 		} catch (error) {
 			const text = `${ended} Its changes could not be kept as a proposal: ${oneLine(messageOf(error), 300)}.`;
 			notify(ctx, text, "warning");
@@ -180,13 +226,17 @@ export class Experiments {
 		}
 	}
 
-	private async restoreGit({ workspace, start }: Experiment, ctx: ExtensionContext): Promise<GitState> {
-		const { session, resumed } = start;
-		const baseline = await start.baseline;
+	private async filesOf({ workspace, start }: Experiment, ctx: ExtensionContext): Promise<SandboxFiles> {
 		const { networkNotes, ...limits } = await this.needs.sandbox.limits(ctx, { isOnline: true });
 		networkNotes("");
-		const files = new SandboxFiles(session, { ...limits, writes: workspace }, AbortSignal.timeout(GIT_TIMEOUT_MS));
-		return restoreGitState(files, baseline, async (names) => {
+		return new SandboxFiles(start.session, { ...limits, writes: workspace }, AbortSignal.timeout(OWN_WORK_TIMEOUT_MS));
+	}
+
+	private async restoreGit(experiment: Experiment, ctx: ExtensionContext): Promise<GitState> {
+		const { workspace, start } = experiment;
+		const { session, resumed } = start;
+		const baseline = await start.baseline;
+		return restoreGitState(await this.filesOf(experiment, ctx), baseline, async (names) => {
 			const paths = new Set(names.map((name) => join(session.project, name)));
 			const earlier = new Map(resumed.map((change) => [change.path, change]));
 			const isNew = ({ path, after }: Change): boolean =>
@@ -205,6 +255,12 @@ export class Experiments {
 		this.current = experiment;
 		ctx.ui.setStatus("discuss-mode-experiment", experiment && `🧪 experiment ${experiment.name}`);
 	}
+}
+
+function hasNewContent({ before, after }: Change): boolean {
+	return (
+		after?.kind === "file" && !(before !== "unknown" && before?.kind === "file" && before.bytes.equals(after.bytes))
+	);
 }
 
 function names(changes: readonly Change[], ctx: ExtensionContext): string {

@@ -11,8 +11,6 @@ const GIT = ["git", "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=", "
 export interface GitState {
 	/** What was done or found, as a sentence. */
 	readonly note?: string;
-	/** The files were put right, so that no command has run on them as they are. */
-	readonly wasRestored?: boolean;
 	/** The files are not as the model meant to leave them, for all that is known. */
 	readonly isUnsettled?: boolean;
 	/** The commit that it stays on, which does not build on the user's. */
@@ -79,7 +77,6 @@ export async function restoreGitState(
 	const mayHaveDropped = hasGoneHome && applied === 0 && !leftBehind.includes(home);
 	return {
 		note: sentences.filter(Boolean).join(" "),
-		wasRestored: hasGoneHome || applied > 0 || isPartial,
 		isUnsettled: isAway || mayHaveDropped || unkept.length > 0 || pending.length > Math.min(applied, 1),
 		commit: isAway ? short(head) : undefined,
 	};

@@ -1,11 +1,12 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import { type Lazy, lazy } from "../../lib/lazy.ts";
+import { type Lazy, lazy, load } from "../../lib/lazy.ts";
 import { messageOf } from "../../lib/text.ts";
-import type { ExperimentsPort } from "../gate/ports.ts";
+import type { ExperimentsPort, WithShell } from "../gate/ports.ts";
 import type { Sandbox } from "../gate/sandbox.ts";
 import type { CommandName } from "../mode/command-names.ts";
 import type { Modes } from "../mode/modes.ts";
 import type { MessageSource } from "../pi/hidden-messages.ts";
+import type { RunCheck } from "../proposals/checks/requests.ts";
 import type { Proposals } from "../proposals/proposals.ts";
 import { notify } from "../ui/notify.ts";
 import { registerCloning } from "./cloning.ts";
@@ -25,6 +26,8 @@ interface Needs {
 export function registerExperiments({ pi, modes, commandName, sandbox, ...needs }: Needs): {
 	experiments: ExperimentsPort;
 	experimentNotice: MessageSource;
+	/** How the user's checks are run. */
+	checksIn(withShell: WithShell): RunCheck;
 } {
 	const proposals = lazy(async () => {
 		const loaded = await needs.proposals.get();
@@ -46,10 +49,23 @@ export function registerExperiments({ pi, modes, commandName, sandbox, ...needs 
 		// One that is still starting may be copying a large project, and the toggle should not wait for that.
 		if (experiments.current) await ended;
 	});
+	const closing = new AbortController();
+	let checking: Promise<unknown> = Promise.resolve();
+	pi.on("session_shutdown", async () => {
+		closing.abort();
+		await checking;
+	});
 	registerCloning(pi, modes, experiments, proposals);
 
 	return {
 		experiments: Object.assign(experiments, { wordsIn: (command: string) => wordsIn(command, { experiments, modes }) }),
 		experimentNotice: (ctx) => experiments.notice(ctx),
+		checksIn: (withShell) => async (proposal, command, ctx) => {
+			const { checkProposal } = await load(() => import("./check/by-user.ts"));
+			const packagesOf = () => experiments.workspaceOf(proposal.experiment ?? "");
+			const check = checkProposal({ proposal, command, withShell, packagesOf, signal: closing.signal }, ctx);
+			checking = Promise.allSettled([checking, check]);
+			return check;
+		},
 	};
 }

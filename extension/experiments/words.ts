@@ -1,7 +1,7 @@
 // Runs a command that has `experiment` words in it, from left to right, as a shell would.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { messageOf } from "../../lib/text.ts";
-import { type Item, type Misuse, segmentAt, splitExperiment } from "../../policy/experiment.ts";
+import { checkCommandAt, type Item, type Misuse, segmentAt, splitExperiment } from "../../policy/experiment.ts";
 import type { CallShell, ExperimentWords } from "../gate/ports.ts";
 import type { Modes } from "../mode/modes.ts";
 import type { Experiments } from "./experiments.ts";
@@ -24,15 +24,19 @@ export function wordsIn(command: string, needs: Needs): ExperimentWords | Misuse
 function segmentsOf(items: readonly Item[], isRunning: boolean): ExperimentWords["segments"] {
 	let [before, after] = [isRunning, isRunning];
 	return items.flatMap(({ step, filter, joiner }, index) => {
-		if (step) [before, after] = [after, step.verb === "diff" ? after : step.verb === "start"];
+		if (step) [before, after] = [after, step.verb === "diff" || step.verb === "check" ? after : step.verb === "start"];
 		const startsSegment = step ? filter !== undefined : index === 0 || items[index - 1]?.step !== undefined;
 		// What follows a word with `||` runs only if the word was not acted on.
 		const isInside = !step && joiner === "||" ? before : after;
-		return startsSegment ? { command: segmentAt(items, index).command, isInside } : [];
+		const checked = checkCommandAt(items, index);
+		return [
+			...(checked === undefined ? [] : [{ command: checked, isInside: true }]),
+			...(startsSegment ? [{ command: segmentAt(items, index).command, isInside }] : []),
+		];
 	});
 }
 
-/** The status is that of the last segment, so that `npm test; experiment stop` still shows a failure. */
+/** The status is that of the last segment or check, so that `npm test; experiment stop` still shows a failure. */
 async function run(items: readonly Item[], shell: CallShell, needs: Needs, ctx: ExtensionContext): Promise<number> {
 	let [status, shown, hasExited] = [0, 0, false];
 	for (let index = 0; index < items.length; index++) {
@@ -40,12 +44,16 @@ async function run(items: readonly Item[], shell: CallShell, needs: Needs, ctx: 
 		if (item.joiner === (status === 0 ? "||" : "&&")) continue;
 		if (ctx.signal?.aborted) throw new Error("aborted");
 		if (needs.modes.current === "off") throw new Error("the user has ended the mode");
-		const input = item.step && (await take(item, shell, needs.experiments, ctx));
-		if (item.step) {
+		let input: Buffer | undefined;
+		if (item.step?.verb === "check" && needs.experiments.current) {
+			({ input, status } = await check(checkCommandAt(items, index), item, shell, needs.experiments, ctx));
+			shown = status;
+		} else if (item.step) {
+			input = await take(item, shell, needs.experiments, ctx);
 			status = input ? 0 : 1;
 			shown ||= status;
-			if (!input || item.filter === undefined) continue;
 		}
+		if (item.step && (!input || item.filter === undefined)) continue;
 		const segment = segmentAt(items, index);
 		index = segment.end - 1;
 		if (hasExited) shell.note("The rest of the shell commands did not run, because of `exit` or `set -e`.");
@@ -55,6 +63,23 @@ async function run(items: readonly Item[], shell: CallShell, needs: Needs, ctx: 
 		}
 	}
 	return shown;
+}
+
+/** Returns the report, as the input for the item's filter. */
+async function check(
+	command: string | undefined,
+	{ filter }: Item,
+	shell: CallShell,
+	experiments: Experiments,
+	ctx: ExtensionContext,
+): Promise<{ input: Buffer; status: number }> {
+	const { report, summary, isPass, stop } = await experiments.check(command, shell, ctx);
+	const input = Buffer.from(report);
+	// A filter can cut the first line off, and hides the status.
+	if (filter && !stop) shell.note(`${summary}.`);
+	else shell.print(input);
+	if (stop) throw stop;
+	return { input, status: isPass ? 0 : 1 };
 }
 
 /** Returns the input for the item's filter, or undefined if the step failed. A failed start throws, which ends the call. */
@@ -72,7 +97,7 @@ async function take(
 		else shell.note(await shell.withSession((session) => experiments.start(name, session, ctx)));
 		return nothing;
 	}
-	if (!step || !experiments.current) return void shell.note(NONE_RUNNING);
+	if (!step || step.verb === "check" || !experiments.current) return void shell.note(NONE_RUNNING);
 	try {
 		if (step.verb !== "diff") {
 			shell.note(await experiments.end(step.verb, ctx));

@@ -131,7 +131,10 @@ export class Gate {
 		const run = (): never => {
 			throw new Error("there is no shell yet");
 		};
-		await words.run({ run, print: say, note: say, withSession: (work) => renewal.withSession(ctx, work) }, ctx);
+		await words.run(
+			{ run, runFresh: run, print: say, note: say, withSession: (work) => renewal.withSession(ctx, work) },
+			ctx,
+		);
 		return said.join(" ");
 	}
 

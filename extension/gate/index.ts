@@ -12,9 +12,10 @@ import type { Checker } from "./hook.ts";
 import { Judge } from "./judge.ts";
 import { limitsText } from "./messages/limits.ts";
 import { MidTurn, warnOfRunning } from "./mid-turn.ts";
-import type { ExperimentsPort, ProposalsPort } from "./ports.ts";
+import type { ExperimentsPort, ProposalsPort, WithShell } from "./ports.ts";
 import { Renewal } from "./renewal.ts";
-import type { Sandbox } from "./sandbox.ts";
+import { type Sandbox, whyNoExperiments } from "./sandbox.ts";
+import { BashCall } from "./tools/bash.ts";
 import { createDetour } from "./tools/detour.ts";
 import { registerToolHiding } from "./tools/hiding.ts";
 import { Takeover } from "./tools/takeover.ts";
@@ -37,6 +38,7 @@ export interface GateParts {
 	readonly judge: Judge;
 	readonly decider: Decider;
 	readonly renewal: Renewal;
+	readonly withShell: WithShell;
 	/** What the mode notice says that the model can and cannot do. */
 	limits(ctx: ExtensionContext): Promise<string>;
 }
@@ -82,6 +84,15 @@ export function createGate(needs: Needs): GateParts {
 		judge,
 		decider,
 		renewal,
+		withShell: (ctx, work) =>
+			gate.inTurn(async () => {
+				await settings.load(ctx);
+				await renewal.ifStale(ctx);
+				const why = whyNoExperiments(settings, (await sandbox.get(ctx)).session);
+				if (why) throw new Error(why);
+				await sandbox.refresh();
+				return work(new BashCall({ ...needs, decider, renewal, localPorts }, ctx));
+			}),
 		checker: {
 			check(call, ctx) {
 				midTurn.hasBegunGated = true;

@@ -1,5 +1,6 @@
 // What the gate needs of experiments/ and proposals/, which lie above it.
 import type { ExtensionContext, ToolCallEvent } from "@earendil-works/pi-coding-agent";
+import type { Change } from "../../lib/change.ts";
 import type { Misuse, Segment } from "../../policy/experiment.ts";
 import type { Session, Workspace } from "../../sandbox/backend.ts";
 
@@ -24,8 +25,8 @@ export interface ExperimentsPort {
 export interface RunningExperiment {
 	readonly name: string;
 	readonly workspace: Workspace;
-	/** The status is undefined if the command did not end by itself. */
-	lastCommand: { readonly text: string; readonly status: number | undefined } | undefined;
+	/** Is told of each command that has run in it. */
+	noteCommand(command: string): void;
 }
 
 /** A command with `experiment` words in it. */
@@ -40,8 +41,33 @@ export interface ExperimentWords {
 export interface CallShell {
 	/** Judges and runs a segment. `hasExited` is true if its shell has ended before the segment did. */
 	run(segment: Segment, input: Buffer | undefined): Promise<{ status: number; hasExited: boolean }>;
+	/** Judges and runs a check's command. It throws if that is refused. */
+	runFresh(order: FreshOrder): Promise<FreshRun>;
 	print(output: Buffer): void;
 	/** Adds a sentence for the model to the result. */
 	note(sentence: string): void;
 	withSession<Result>(work: (session: Session) => Promise<Result>): Promise<Result>;
+}
+
+/** Gives the user's own work a turn in the sandbox, between the model's calls. It throws if there can be no workspace. */
+export type WithShell = <Result>(ctx: ExtensionContext, work: (shell: CallShell) => Promise<Result>) => Promise<Result>;
+
+export interface FreshOrder {
+	readonly command: string;
+	/** Written over the user's files. */
+	readonly files: readonly Change[];
+	readonly packagesOf: Workspace | undefined;
+	readonly signal: AbortSignal;
+}
+
+export interface FreshRun {
+	/** Missing if the command did not end by itself. */
+	readonly status?: number;
+	/** Only its end. */
+	readonly output: string;
+	/** Sentences on why the run shows nothing about the code: it was stopped, or the sandbox stood in its way. */
+	readonly doubt?: string | undefined;
+	/** The error that tells Pi of an interrupt or a timeout. */
+	readonly stop?: Error;
+	readonly packages: readonly string[];
 }

@@ -11,10 +11,11 @@ import { recover } from "./apply/journal.ts";
 import { journalFolder } from "./apply/journal-folder.ts";
 import { changesOf, type Rebased, rebase } from "./apply/rebase.ts";
 import { UndoHistory } from "./apply/undo.ts";
+import { resultsIn, summary } from "./checks/result.ts";
 import { bytesOf } from "./content.ts";
 import { Project } from "./project.ts";
 import { takingWork } from "./review/uncommitted.ts";
-import type { Proposal } from "./store/entries.ts";
+import { type Proposal, proposalName } from "./store/entries.ts";
 import type { Ledger } from "./store/ledger.ts";
 import { leftOutSentence } from "./store/omissions.ts";
 
@@ -57,6 +58,7 @@ export class ProposalActions {
 			notify(ctx, `${text} ${kept} ${advice}`.trim(), "warning");
 			return false;
 		};
+		const results = await appliedResults(selections, project);
 		if (this.areStale(proposals, ctx)) return false;
 		try {
 			project.requireFolder();
@@ -102,6 +104,7 @@ export class ProposalActions {
 			changes.length > 0
 				? `Applied ${what} to ${some(changes.map(({ path }) => nameOf(path)))}.`
 				: `Closed ${what}: the files already have the changes.`,
+			changes.length > 0 && results,
 			merged.length > 0 && `Merged with your changes: ${some([...new Set(merged)])}.`,
 			parted.length > 0 && `Hard links outside the project keep the old content: ${some(parted)}.`,
 			taken.length > 0 && `That took away your uncommitted work in ${some(taken)}.`,
@@ -147,6 +150,16 @@ export class ProposalActions {
 		const text = `[PROPOSAL ${outcome.toUpperCase()}]\nThe user ${outcome} ${what}. The mode has not changed.`;
 		record(() => this.pi.sendMessage(hiddenMessage(`proposal-${outcome}`, text), { triggerTurn: false }), ctx);
 	}
+}
+
+/** Sentences on how what is about to be applied was checked. */
+async function appliedResults(selections: readonly Selection[], project: Project): Promise<string> {
+	const resultFor = resultsIn(project);
+	const results = await Promise.all(selections.map(({ proposal, files }) => resultFor(proposal.check, files)));
+	const lines = results.map(summary);
+	if (lines.length === 1 || results.every(({ state }) => state === "unchecked")) return `${lines[0]}.`;
+	const named = selections.map(({ proposal }, index) => `${proposalName(proposal, project)}: ${lines[index]}.`);
+	return `${named.join(" ")} They were not checked together.`;
 }
 
 /** Why a chosen deletion cannot be applied, by path: the file's content goes to one that is not chosen. */

@@ -7,6 +7,8 @@ import { count, some } from "../../lib/text.ts";
 import type { Changes } from "../../sandbox/backend.ts";
 import type { CommandName } from "../mode/command-names.ts";
 import { changesOf, rebase } from "./apply/rebase.ts";
+import { type Check, digestOf } from "./checks/evidence.ts";
+import { resultsIn, summary } from "./checks/result.ts";
 import { compare, counts } from "./diff/diff.ts";
 import { newDeadline } from "./diff/lines.ts";
 import { Project } from "./project.ts";
@@ -21,7 +23,9 @@ import { MAX_ENTRY_BYTES } from "./store/packing.ts";
 /** One run of an experiment, at its end. */
 export interface Tried extends Changes {
 	readonly name: string;
-	readonly lastCommand?: { readonly text: string; readonly status: number | undefined } | undefined;
+	/** The last tests that it ran. */
+	readonly testCommand?: string | undefined;
+	readonly check?: Check | undefined;
 	/** False if it was interrupted, or has left its files in a state that it may not have meant to keep. */
 	readonly isFinished: boolean;
 	/** The commit that it ended on, if that does not build on the user's. */
@@ -35,6 +39,8 @@ export interface Kept {
 	readonly level: "info" | "warning" | undefined;
 	/** Whether files were left out because git ignores them. */
 	readonly hasIgnored: boolean;
+	/** True if it has left a proposal that no check has a result for. */
+	readonly isUnchecked?: boolean;
 }
 
 export interface Resumed {
@@ -44,9 +50,9 @@ export interface Resumed {
 	readonly conflicts: readonly string[];
 	/** What was left out of the proposal, in words. */
 	readonly missing: readonly string[];
+	/** The command of its check. */
+	readonly checked: string | undefined;
 }
-
-const MAX_COMMAND_LENGTH = 1000;
 
 /** Turns the runs of experiments into proposals, and back. */
 export class ExperimentProposals {
@@ -80,10 +86,6 @@ export class ExperimentProposals {
 			hasIgnored: leftOut.some(({ isIgnored }) => isIgnored),
 		});
 
-		const lastCommand = run.lastCommand && {
-			...run.lastCommand,
-			text: run.lastCommand.text.slice(0, MAX_COMMAND_LENGTH),
-		};
 		const present = [...changes.map(({ path }) => project.nameOf(path)), ...leftOut.map(({ what }) => what)];
 		const allLeftOut = [...leftOut, ...missingFrom(resumed).filter(({ what }) => !present.includes(what))];
 		const isAside = guarded?.isAside || undefined;
@@ -93,7 +95,8 @@ export class ExperimentProposals {
 			experiment: name,
 			isSetAside: isAside,
 			isUnfinished: isAside,
-			lastCommand,
+			lastCommand: run.testCommand === undefined ? resumed?.lastCommand : { text: run.testCommand },
+			check: run.check ?? resumed?.check,
 			commit,
 			leftOut: allLeftOut.length > 0 ? allLeftOut : undefined,
 			files,
@@ -103,6 +106,8 @@ export class ExperimentProposals {
 			if (!stays && files.length > 0) this.store(proposal, replaced, ctx);
 			else if (!stays && earlier) this.ledger.close(earlier, "withdrawn", ctx);
 			if (!stays && unfinished && !isAside) this.ledger.close(unfinished, "withdrawn", ctx);
+			if (stays && resumed && run.check?.change === digestOf(await rebase(resumed, project), project))
+				this.ledger.noteRun({ ...resumed, check: run.check }, ctx);
 		} catch (error) {
 			this.unsaved.set(name, proposal);
 			const failure = `Its changes could not be stored in the session file: ${causeOf(error)}.`;
@@ -116,13 +121,16 @@ export class ExperimentProposals {
 			return leftOut.length > 0 ? say("There is no proposal.", "info") : say(NO_CHANGES, undefined);
 		const taking = [...takingWork([changes], project)].map(({ path }) => project.nameOf(path));
 		const review = `to review with ${this.commandName("discuss")} proposals: ${summaryOf(changes, project)}.`;
+		const result = await resultsIn(project)(proposal.check, proposal.check ? await rebase(proposal, project) : []);
 		const sentences = [
 			isAside
 				? `Its earlier proposal stays. This unfinished run is kept beside it, ${review}`
 				: `Its proposal, ${review}`,
+			`${summary(result)}.`,
 			taking.length > 0 && `It takes away uncommitted work in ${some(taking)}.`,
 		];
-		return say(sentences.filter(Boolean).join(" "), taking.length > 0 ? "warning" : "info");
+		const kept = say(sentences.filter(Boolean).join(" "), taking.length > 0 ? "warning" : "info");
+		return { ...kept, isUnchecked: result.state === "unchecked" || result.state === "outdated" };
 	}
 
 	/** The latest version of that name on top of the user's files. What conflicts with them becomes a proposal of its own. */
@@ -138,7 +146,12 @@ export class ExperimentProposals {
 			this.ledger.put({ id: randomUUID(), experiment: name, isSetAside: true, files }, ctx);
 			this.ledger.close(proposal, "withdrawn", ctx, paths);
 		}
-		return { changes: changesOf(rebased), conflicts: paths.map(project.nameOf), missing };
+		return {
+			changes: changesOf(rebased),
+			conflicts: paths.map(project.nameOf),
+			missing,
+			checked: proposal.check?.command,
+		};
 	}
 
 	/** Withdraws all that is open of an experiment. Returns true if there was anything. */
@@ -184,11 +197,10 @@ export class ExperimentProposals {
 
 	/** A run that has left the same files costs only a small entry. */
 	private store(proposal: Proposal, old: Proposal | undefined, ctx: ExtensionContext): void {
-		const { experiment = "", lastCommand } = proposal;
 		if (!old || old.isSetAside || !isDeepStrictEqual(contentOf(proposal), contentOf(old)))
 			this.ledger.put(proposal, ctx);
-		else if (lastCommand && !isDeepStrictEqual(lastCommand, old.lastCommand))
-			this.ledger.noteRun(experiment, lastCommand, ctx);
+		else if (proposal.check !== old.check || proposal.lastCommand?.text !== old.lastCommand?.text)
+			this.ledger.noteRun(proposal, ctx);
 	}
 }
 

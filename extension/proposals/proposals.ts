@@ -7,6 +7,7 @@ import { choose } from "../ui/choose.ts";
 import { notify } from "../ui/notify.ts";
 import { type ClosedListener, ProposalActions, type Selection } from "./actions.ts";
 import { changesOf, rebase } from "./apply/rebase.ts";
+import { CheckRequests, type RunCheck } from "./checks/requests.ts";
 import { newDeadline } from "./diff/lines.ts";
 import { type DiffStyle, diffOutput } from "./diff/unified-diff.ts";
 import { ExperimentProposals } from "./experiments.ts";
@@ -14,7 +15,7 @@ import { Project } from "./project.ts";
 import { proposeCall } from "./refused-call.ts";
 import { reviewProposal } from "./review/dialog.ts";
 import { takingWork } from "./review/uncommitted.ts";
-import { proposalText, viewsOf } from "./review/view.ts";
+import { listedProposal, proposalText, viewsOf } from "./review/view.ts";
 import { fit } from "./store/fitting.ts";
 import { Ledger } from "./store/ledger.ts";
 import { leftOutSentence, omissionsOf } from "./store/omissions.ts";
@@ -25,6 +26,7 @@ const NONE = "There are no proposals. A refused edit or write is kept as one, an
 /** Sets of file changes, from refused calls and from experiments, kept for the user to apply or discard. */
 export class Proposals {
 	readonly experiments: ExperimentProposals;
+	readonly checks: CheckRequests;
 	private readonly commandName: CommandName;
 	private readonly ledger: Ledger;
 	private readonly actions: ProposalActions;
@@ -33,6 +35,7 @@ export class Proposals {
 		this.commandName = commandName;
 		this.ledger = new Ledger(pi);
 		this.actions = new ProposalActions(pi, this.ledger, commandName);
+		this.checks = new CheckRequests(this.ledger, commandName);
 		this.experiments = new ExperimentProposals(this.ledger, commandName);
 	}
 
@@ -127,20 +130,26 @@ export class Proposals {
 	}
 
 	/** `/discuss proposals` */
-	async review(ctx: ExtensionContext): Promise<void> {
+	async review(ctx: ExtensionContext, runCheck: RunCheck): Promise<void> {
 		if (this.hasNone(ctx)) return;
 		const project = new Project(ctx.cwd);
+		let checked: string | undefined;
 		while (this.openCount(ctx) > 0) {
 			const views = await viewsOf(this.ledger.open(ctx), project);
 			if (!ctx.hasUI) return notify(ctx, views.map((view) => `${view.label}\n${proposalText(view)}`).join("\n\n"));
-			const view = views.length === 1 ? views[0] : await choose(ctx, "Proposals", views, ({ label }) => label);
+			const same = views.length === 1 ? views[0] : views.find(({ proposal }) => proposal.id === checked);
+			const view = same ?? (await choose(ctx, "Proposals", views, listedProposal));
+			checked = undefined;
 			if (!view) return;
 			const { proposal } = view;
 			const choice = await reviewProposal(view, ctx);
 			if (choice === "keep") {
 				if (views.length === 1) return;
 			} else if (choice === "discard") this.actions.discard([proposal], ctx);
-			else if (!(await this.actions.apply([{ proposal, files: choice.map(({ rebased }) => rebased) }], ctx))) return;
+			else if ("check" in choice) {
+				checked = proposal.id;
+				await this.checks.run(proposal, choice.check, runCheck, ctx);
+			} else if (!(await this.actions.apply([{ proposal, files: choice.map(({ rebased }) => rebased) }], ctx))) return;
 		}
 	}
 

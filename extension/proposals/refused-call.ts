@@ -99,7 +99,7 @@ async function joined(
 	const after = { ...change.after, bytes: await edited(change.after.bytes, calls, project.nameOf(path)) };
 	const file = packFile({ ...change, after }, old?.edits && [...old.edits, ...calls]);
 	// No command has run on these files.
-	return { ...proposal, lastCommand: undefined, files: proposal.files.map((other) => (other === old ? file : other)) };
+	return { ...proposal, files: proposal.files.map((other) => (other === old ? file : other)) };
 }
 
 function fitting(proposal: Proposal): Proposal {

@@ -1,5 +1,5 @@
 // Divides a script at its own `&&`, `||`, `;` and line breaks, and writes a choice of those parts out again.
-import { type Command, forEachChild, type PipelineNode, parse, type SyntaxNode } from "unbash";
+import { type Command, forEachChild, type PipelineNode, parse, type SyntaxNode, type Word } from "unbash";
 import { findTooDeep, MAX_BYTES } from "./limits.ts";
 import { type ShellEffect, shellEffectOf } from "./shell-effects.ts";
 
@@ -13,6 +13,8 @@ export interface Part {
 	readonly hereDocuments: string;
 	/** The simple command in the foreground that it starts with. */
 	readonly head: Head | undefined;
+	/** That command with its variables, but without its pipe, its redirects or a `time` in front. */
+	readonly bare: string | undefined;
 	/** How many simple commands of the name that was asked for it holds, at any depth. */
 	readonly mentions: number;
 	readonly effect: ShellEffect;
@@ -22,8 +24,17 @@ export interface Head {
 	readonly name: string;
 	/** The name and the arguments, if all are literal. */
 	readonly words: readonly string[] | undefined;
+	readonly args: readonly Argument[];
+	/** True if a file or a here-document is its standard input. */
+	readonly hasInput: boolean;
 	/** The redirects and the rest of the pipeline, as text. Redirects of standard error alone are left out. */
 	readonly rest: string;
+}
+
+export interface Argument {
+	readonly text: string;
+	/** What the shell makes of it, unless that depends on an expansion. */
+	readonly value: string | undefined;
 }
 
 const LITERAL = /^(?:[\w./:@%+=,-]|'[^']*'|"[^"$`\\]*")+$/;
@@ -51,6 +62,7 @@ export function listParts(source: string, name: string): Part[] | undefined {
 					.map(({ body, closing }) => `\n${source.slice(body.pos, (closing ?? body).end)}`)
 					.join(""),
 				head: background ? undefined : headOf(node, source),
+				bare: background ? undefined : bareOf(node),
 				mentions: inner.filter((one) => one.type === "Command" && one.name?.value === name).length,
 				effect: shellEffectOf(node, text, background === true),
 			};
@@ -83,8 +95,24 @@ function headOf(node: PipelineNode, source: string): Head | undefined {
 	return {
 		name: first.name.value,
 		words: first.args.every(({ text }) => LITERAL.test(text)) ? wordsOf(first) : undefined,
+		args: first.args.map((word) => ({ text: word.text, value: word.type === "Word" ? fixedValue(word) : undefined })),
+		hasInput: redirects.some((text) => /^0?</.test(text)),
 		rest: kept.join("") + source.slice(first.end, node.end),
 	};
+}
+
+function bareOf(node: PipelineNode): string | undefined {
+	const first = node.type === "Pipeline" ? node.commands[0] : node;
+	if (first?.type !== "Command" || !first.name) return undefined;
+	const variables = first.prefix.flatMap((word) => (word.type === "Assignment" ? word : []));
+	return [...variables, first.name, ...first.args].map(({ text }) => text).join(" ");
+}
+
+function fixedValue({ parts = [], value }: Word): string | undefined {
+	const pieces = parts.flatMap((part): readonly { type: string }[] =>
+		part.type === "DoubleQuoted" ? part.parts : [part],
+	);
+	return pieces.every(({ type }) => ["Literal", "SingleQuoted", "AnsiCQuoted"].includes(type)) ? value : undefined;
 }
 
 function wordsOf({ name, args }: Command): string[] {

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
@@ -11,6 +12,12 @@ import { ignoredIn } from "./ignored.ts";
 const MAX_FILES = 5000;
 const MAX_BYTES = 32 * 1024 * 1024;
 
+/** Stands for the content of all the user's files that git does not ignore, by how they differ from a commit. */
+export interface Fingerprint {
+	readonly commit?: string | undefined;
+	readonly digest: string;
+}
+
 /**
  * What the user's files held when an experiment started, so that a later `touch` can be told from an edit. The commit
  * answers for most of them, and only the others are hashed.
@@ -21,6 +28,7 @@ export class Baseline {
 	readonly head: string | undefined;
 	/** How many entries the reflog of HEAD had. */
 	readonly reflogLength: number;
+	private readonly top: string;
 	/** A file that was too much to hash has no value. */
 	private readonly uncommitted = new Map<string, Blob | undefined>();
 
@@ -40,10 +48,11 @@ export class Baseline {
 
 	private constructor(
 		top: string,
-		{ git, head, reflogLength }: Omit<Baseline, "unchanged">,
+		{ git, head, reflogLength }: Pick<Baseline, "git" | "head" | "reflogLength">,
 		names: string[],
 		start: number,
 	) {
+		this.top = top;
 		this.git = git;
 		this.reflogLength = reflogLength;
 		this.head = head;
@@ -56,6 +65,31 @@ export class Baseline {
 		};
 		for (const [index, name] of names.entries())
 			this.uncommitted.set(name, index < MAX_FILES ? attempt(() => hash(join(top, name))) : undefined);
+	}
+
+	/** Against the same commit, the same files give the same digest, whatever has been committed since. */
+	fingerprint(commit = this.head): Fingerprint {
+		const { git, head, uncommitted } = this;
+		const hasMoved = commit && head && commit !== head;
+		const moved = hasMoved ? git?.ask(["diff-tree", "-r", "-z", "--name-only", commit, head]) : "";
+		const names = [...new Set([...uncommitted.keys(), ...String(moved).split("\0").slice(0, -1)])].sort();
+		const blobsOf = (id: string | undefined) => (id && names.length > 0 ? git?.blobsOf(id, names) : undefined);
+		const [old, committed] = [blobsOf(commit), hasMoved ? blobsOf(head) : undefined];
+		const stampOf = (name: string): string | undefined => {
+			const stats = attempt(() => lstatSync(join(this.top, name)));
+			return stats && `${stats.size} ${stats.mtimeMs}`;
+		};
+		const differences = names.flatMap((name) => {
+			const now = uncommitted.has(name) ? (uncommitted.get(name) ?? stampOf(name)) : committed?.get(name);
+			return isDeepStrictEqual(now, old?.get(name)) ? [] : [[name, now]];
+		});
+		// Without git's answer, nothing is known to be the same.
+		return {
+			commit,
+			digest: createHash("sha256")
+				.update(JSON.stringify(moved === undefined || differences))
+				.digest("hex"),
+		};
 	}
 
 	/** The names of those of these files that hold what they held at the start. */

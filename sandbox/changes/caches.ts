@@ -27,7 +27,7 @@ export function looksLikeCache(name: string, isIgnoredItself: boolean): boolean 
 export const USUAL_HOME_CACHES = words(".cache .cargo .npm .m2 .gradle .bun .local/share/pnpm go/pkg");
 
 const OTHER_HOME_CACHES =
-	words(`.local/share/uv .local/share/virtualenvs .local/state .config/go .rustup .yarn .pnpm-store
+	words(`.local/share/uv .local/share/virtualenvs .local/share/vitest .local/state .config/go .rustup .yarn .pnpm-store
 .node-gyp .deno .nuget .dotnet .ivy2 .sbt .gem .pub-cache .ccache .cabal .stack .hex .conan2 Library/Caches Library/pnpm`);
 
 const CACHE_VARIABLES = words(

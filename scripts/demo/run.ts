@@ -20,6 +20,7 @@ const FILES: Readonly<Record<string, string>> = {
 
 const sum = total([3, 4]);
 console.log(sum === 7 ? "PASS" : \`FAIL: total([3, 4]) is \${sum}, not 7\`);
+process.exitCode = sum === 7 ? 0 : 1;
 `,
 };
 

@@ -13,17 +13,16 @@ export const OPENING = "Would starting the loop at 0 fix the test?";
 type Call = readonly [tool: string, input: Parameters<typeof fauxToolCall>[1]];
 
 const TOUR: readonly Call[] = [
-	["bash", { command: "experiment start && node cart.test.js" }],
+	["bash", { command: "experiment start fix" }],
 	["edit", { path: "cart.js", edits: [{ oldText: "i = 1", newText: "i = 0" }] }],
-	["bash", { command: "node cart.test.js && experiment stop" }],
+	["bash", { command: "experiment check node cart.test.js" }],
 ];
 const INVITATION = "I am a script, not an AI. See `/discuss proposals`, or type a shell command and I will try it.";
 
 /** Even a script says only what it saw. */
 function conclusion(results: readonly Message[]): string {
-	const [before = "", , after = ""] = results.map(textOf);
-	return before.includes("FAIL") && after.includes("PASS")
-		? "Yes. I tried it on a private copy: the test failed before, and passes now."
+	return results.some((result) => textOf(result).startsWith("Check passes, and fails without"))
+		? "Yes. I tried it on a private copy: the test passes with that change, and fails without it."
 		: "I could not try it here. `/discuss status` says why.";
 }
 

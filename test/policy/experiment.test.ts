@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
-import { segmentAt, splitExperiment } from "../../policy/experiment.ts";
+import { checkCommandAt, segmentAt, splitExperiment } from "../../policy/experiment.ts";
 import { classifyCommand } from "../../policy/index.ts";
+import { testCommandIn } from "../../policy/test-command.ts";
 
 /** The steps in brackets and the segments as they are run, if all of them are. */
 function pieces(command) {
@@ -116,4 +117,44 @@ test.each([
 
 test("the classifier does not know the word", () => {
 	expect(classifyCommand("experiment start").kind).toBe("unknown");
+});
+
+test.each([
+	["experiment check npm test -- -t 'a b' 2>&1 | tail -5", "npm test -- -t 'a b'", "cat | tail -5"],
+	["experiment check CI=1 pytest tests/*.py > /tmp/report", "CI=1 pytest tests/*.py", "cat > /tmp/report"],
+	["experiment check 'make && ./t | tail'", "make && ./t | tail", undefined],
+	['experiment check "grep \\"a b\\" \\$X"', 'grep "a b" $X', undefined],
+	['experiment check "a $X; b"', 'eval "a $X; b"', undefined],
+	["experiment check -- make test", "make test", undefined],
+	["cd sub; export A=1 && experiment check 'a; b'", "cd sub && export A=1 && {\na; b\n}", undefined],
+	["cd sub && experiment check", undefined, undefined],
+])("the check in `%s` has its own command", (text, command, filter) => {
+	const items = splitExperiment(text);
+	expect([checkCommandAt(items, items.length - 1), items.at(-1).filter]).toEqual([command, filter]);
+});
+
+test.each([
+	["experiment check python - <<END\nprint(1)\nEND", /takes no input/],
+	["experiment check ''", /experiment check <command>/],
+	["experiment check --help", /experiment check <command>/],
+	["source env.sh && experiment check make", /source env\.sh.*the check's command/],
+])("the check in `%s` would not run what was meant, and is refused", (text, why) => {
+	expect(splitExperiment(text).misuse).toMatch(why);
+});
+
+test.each([
+	["npm test 2>&1 | tail -20", "npm test"],
+	[
+		"cd web && CI=1 timeout 60 npx vitest run a.test.ts > log; git diff",
+		"cd web && CI=1 timeout 60 npx vitest run a.test.ts",
+	],
+	["sed -i s/a/b/ a.c && make 2>&1 | tail && ./build/test_a | grep FAIL", "make && ./build/test_a"],
+	["pytest a; . .venv/bin/activate; time python -m pytest -q || true", ". .venv/bin/activate && python -m pytest -q"],
+	["node cart.test.js && experiment stop", "node cart.test.js"],
+	["./gradlew check", "./gradlew check"],
+	["cat tests/test_a.py; git diff tests; ls test", undefined],
+	["pip install pytest; npm i -D vitest; python -m pip install pytest; pytest --version", undefined],
+	["node -e 'test()'", undefined],
+])("the tests in `%s` are offered as a check", (command, offered) => {
+	expect(testCommandIn(command)).toBe(offered);
 });

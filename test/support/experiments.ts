@@ -20,9 +20,11 @@ export function onEachBackend(define) {
 	}
 }
 
-/** Runs the commands as one experiment, and gives what the model is told of its end. */
+/** Runs the commands as one experiment, and gives what the model is told of its end, apart from the lack of a check. */
 export async function tried(pi, ...commands) {
-	return (await pi.tries("experiment start e", ...commands, "experiment stop")).at(-1);
+	return (await pi.tries("experiment start e", ...commands, "experiment stop"))
+		.at(-1)
+		.replace(/ Not checked\.| Do not call it tested[^.]*\./g, "");
 }
 
 /** The text of the dialog for the only open proposal. */

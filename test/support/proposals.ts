@@ -31,9 +31,9 @@ export function offline(cwd) {
 			proposals.keep({ toolName: "edit", input: { path, edits: [{ oldText, newText }] } }, ctx),
 		write: (path, content) => proposals.keep({ toolName: "write", input: { path, content } }, ctx),
 		/** Gives what the model is told. */
-		async experiment(name, wanted, lastCommand) {
+		async experiment(name, wanted, testCommand) {
 			const changes = Array.isArray(wanted) ? wanted : changesTo(cwd, wanted);
-			return (await proposals.experiments.keep({ name, lastCommand, changes, leftOut: [], isFinished: true }, ctx))
+			return (await proposals.experiments.keep({ name, testCommand, changes, leftOut: [], isFinished: true }, ctx))
 				.text;
 		},
 		/** Gives what the user is told. */

@@ -10,8 +10,24 @@ import { experimentNote, hiddenNote, lostNote, obstacleNotes, sizeLimitNote } fr
 export async function commandNotes(
 	command: string,
 	output: string,
-	{ lost, obstacles, ownPorts }: Ran,
-	{ session, spec, experiment, networkNotes }: Target,
+	ran: Ran,
+	target: Target,
+	needs: Pick<BashNeeds, "settings" | "localPorts">,
+	ctx: ExtensionContext,
+): Promise<string[]> {
+	const { session, spec, experiment } = target;
+	const hindrances = await hindranceNotes(command, output, ran, target, needs, ctx);
+	if (spec.network === "host") return hindrances;
+	const fate = session.abilities.isWritable ? lostNote(ran.lost) : "The project is read-only there.";
+	return [experiment ? experimentNote(experiment.name) : `Ran contained. ${fate}`, ...hindrances];
+}
+
+/** What the sandbox kept a command from doing. A check does not count a failure that comes with any of these. */
+export async function hindranceNotes(
+	command: string,
+	output: string,
+	{ obstacles, ownPorts }: Ran,
+	{ session, spec, networkNotes }: Target,
 	{ settings, localPorts }: Pick<BashNeeds, "settings" | "localPorts">,
 	ctx: ExtensionContext,
 ): Promise<string[]> {
@@ -28,9 +44,6 @@ export async function commandNotes(
 	const unserved = called.filter((port) => !ownPorts?.().has(port));
 	const met = (kind: string): boolean => obstacles.some((obstacle) => obstacle.kind === kind);
 	const notes = [
-		experiment
-			? experimentNote(experiment.name)
-			: `Ran contained. ${abilities.isWritable ? lostNote(lost) : "The project is read-only there."}`,
 		...(spec.network === "none"
 			? [guessFailure(output, "no network") && "The sandbox has no network."]
 			: networkNotes(`${command}\n${output}`, unserved)),

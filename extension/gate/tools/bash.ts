@@ -21,10 +21,11 @@ import type { SandboxAction } from "../decide.ts";
 import type { Decider } from "../decider.ts";
 import { commandNotes } from "../messages/command-notes.ts";
 import { type ToolResult, withNotes, withoutText } from "../messages/results.ts";
-import type { CallShell, ExperimentsPort } from "../ports.ts";
+import type { CallShell, ExperimentsPort, FreshOrder, FreshRun } from "../ports.ts";
 import type { Renewal } from "../renewal.ts";
 import type { Sandbox } from "../sandbox.ts";
 import type { RunWith } from "./detour.ts";
+import { runFresh } from "./fresh.ts";
 import { type Target, targetOf } from "./target.ts";
 
 export interface BashNeeds {
@@ -54,8 +55,6 @@ const REPORT_END = `{ __status=$?; set +x; } 2>/dev/null; printf '\\${END_BYTE.t
 interface SegmentOptions extends Partial<Pick<Io, "input" | "stdout">> {
 	/** What the shell gets in the command's place. */
 	readonly script?: string;
-	/** Only work counts as an experiment's last command. */
-	readonly isWork?: boolean;
 }
 
 /** One call of the tool, which is one command or the segments between its `experiment` words. */
@@ -97,7 +96,13 @@ export class BashCall implements CallShell {
 		return withNotes(call?.hasRunShell ? result : withoutText(result, "(no output)"), [...notes]);
 	}
 
-	private constructor(needs: BashNeeds, ctx: ExtensionContext, options: ExecOptions, notes: Set<string>) {
+	/** With no options, it belongs to no call of the model's, and has no timeout and no output. */
+	constructor(
+		needs: BashNeeds,
+		ctx: ExtensionContext,
+		options: ExecOptions = { onData() {} },
+		notes = new Set<string>(),
+	) {
 		this.needs = needs;
 		this.ctx = ctx;
 		this.options = options;
@@ -116,10 +121,7 @@ export class BashCall implements CallShell {
 		return this.needs.renewal.withSession(this.ctx, work);
 	}
 
-	async run(
-		{ command, isWork, mayExit }: Segment,
-		input: Buffer | undefined,
-	): Promise<{ status: number; hasExited: boolean }> {
+	async run({ command, mayExit }: Segment, input: Buffer | undefined): Promise<{ status: number; hasExited: boolean }> {
 		const { decider, experiments } = this.needs;
 		const isInExperiment = experiments.current !== undefined;
 		const { action } = await decider.about({ toolName: "bash", input: { command } }, this.ctx, { isInExperiment });
@@ -133,8 +135,12 @@ export class BashCall implements CallShell {
 		const script = mayExit ? `${command}\n${REPORT_END}` : command;
 		const status = await (action.do === "run"
 			? this.runOnHost(script, stdout)
-			: this.runInSandbox(command, action, { script, input, stdout, isWork }));
+			: this.runInSandbox(command, action, { script, input, stdout }));
 		return { status, hasExited };
+	}
+
+	runFresh(order: FreshOrder): Promise<FreshRun> {
+		return runFresh(order, (command, target, io) => this.exec(command, target, io), this.needs, this.ctx);
 	}
 
 	private async runOnHost(command: string, onData: (chunk: Buffer) => void): Promise<number> {
@@ -152,7 +158,7 @@ export class BashCall implements CallShell {
 	}
 
 	runInSandbox(command: string, action: SandboxAction, given: SegmentOptions = {}): Promise<number> {
-		const { script = command, input, stdout: print = this.options.onData, isWork = true } = given;
+		const { script = command, input, stdout: print = this.options.onData } = given;
 		return this.withSession(async (session) => {
 			const target = await targetOf("bash", action, session, this.needs, this.ctx);
 			let tail = "";
@@ -164,8 +170,7 @@ export class BashCall implements CallShell {
 				const { result: outcome, stop } = await this.exec(script, target, { stdout, input });
 				this.hasRunShell = true;
 				if (outcome.ran) {
-					if (target.experiment && isWork)
-						target.experiment.lastCommand = { text: command, status: stop ? undefined : outcome.status };
+					target.experiment?.noteCommand(command);
 					for (const note of await commandNotes(command, tail, outcome, target, this.needs, this.ctx)) this.note(note);
 				} else if (stop) this.note("It did not run.");
 				else if ("status" in outcome) this.note("It did not run: the user's shellCommandPrefix ended the shell.");
@@ -189,30 +194,34 @@ export class BashCall implements CallShell {
 		const work = { command, cwd: this.ctx.cwd, env: withoutPreload(this.options.env ?? process.env) };
 		try {
 			await session.warm(spec);
-			return await this.timed((signal) => execCommand(session, shell, work, spec, { ...io, signal }));
+			return await this.timed((signal) => execCommand(session, shell, work, spec, { ...io, signal }), io.signal);
 		} catch (error) {
 			if (!(error instanceof RangeError)) sandbox.markBroken(error);
 			throw error;
 		}
 	}
 
-	/** Gives `run` a signal that is aborted by an interrupt, or when the call's time is up. */
-	private async timed<Result>(run: (signal: AbortSignal) => Promise<Result>): Promise<Timed<Result>> {
-		const { signal: interrupt, timeout } = this.options;
+	/** Gives `run` a signal that is aborted by an interrupt, by `other`, or when the call's time is up. */
+	private async timed<Result>(
+		run: (signal: AbortSignal) => Promise<Result>,
+		other?: AbortSignal,
+	): Promise<Timed<Result>> {
+		const { timeout } = this.options;
+		const interrupt = AbortSignal.any([this.options.signal ?? [], other ?? []].flat());
 		const start = performance.now();
 		const clock = new AbortController();
 		const timer = timeout && setTimeout(() => clock.abort(), timeout * 1000 - this.usedMs);
-		const signal = AbortSignal.any([clock.signal, ...(interrupt ? [interrupt] : [])]);
+		const signal = AbortSignal.any([clock.signal, interrupt]);
 		const result = await run(signal).finally(() => clearTimeout(timer));
 		this.usedMs += performance.now() - start;
 		return {
 			result,
-			stop: signal.aborted ? new Error(interrupt?.aborted ? "aborted" : `timeout:${timeout}`) : undefined,
+			stop: signal.aborted ? new Error(interrupt.aborted ? "aborted" : `timeout:${timeout}`) : undefined,
 		};
 	}
 }
 
-interface Timed<Result> {
+export interface Timed<Result> {
 	readonly result: Result;
 	/** The error that tells Pi why the command was stopped, if it was. */
 	readonly stop: Error | undefined;

@@ -12,6 +12,11 @@ const WIDGET_STEPS = 4;
 const MAX_NAMED_STEPS = 5;
 const HANGING = /^\s*(?:(?:[-*+]|\d+[.)])\s+)?(?:[☐☑] )?/;
 
+/** A step's "(tried)" is no check of ours, and is drawn with whose word it is. */
+export function drawn(text: string): string {
+	return printable(text).replace(/\(tried\)/gi, "(the model says it tried this)");
+}
+
 export function progress({ steps, done, status }: Plan): string {
 	return `Plan ${done.size}/${steps.length}${status === "draft" ? " · not approved" : ""}`;
 }
@@ -20,7 +25,7 @@ export function progress({ steps, done, status }: Plan): string {
 export function progressText(plan: Plan): string {
 	// One line each, or the list would push its own heading off a narrow screen.
 	const width = Math.min(process.stdout.columns || 80, 80) - 6;
-	const open = openSteps(plan).map((step) => `${checkbox(false)} ${oneLine(printable(stepLabel(step)), width)}`);
+	const open = openSteps(plan).map((step) => `${checkbox(false)} ${oneLine(drawn(stepLabel(step)), width)}`);
 	if (open.length === 0) return `${progress(plan)}. Every step is done.`;
 	const more = open.length > MAX_NAMED_STEPS ? [`and ${open.length - MAX_NAMED_STEPS} more`] : [];
 	return [`${progress(plan)}. Still open:`, ...open.slice(0, MAX_NAMED_STEPS), ...more].join("\n");
@@ -37,7 +42,7 @@ export function widgetLines(plan: Plan, theme?: Theme): string[] {
 		paint("accent", `📋 ${progress(plan)}`) + (rest > 0 ? paint("dim", ` · ${rest} more`) : ""),
 		...steps.slice(from, from + WIDGET_STEPS).map((step, at) => {
 			const isDone = done.has(from + at);
-			return paint(isDone ? "dim" : "text", `${checkbox(isDone)} ${printable(stepLabel(step))}`);
+			return paint(isDone ? "dim" : "text", `${checkbox(isDone)} ${drawn(stepLabel(step))}`);
 		}),
 	];
 }
@@ -48,7 +53,7 @@ export function widgetLines(plan: Plan, theme?: Theme): string[] {
  */
 export function planRows(plan: Plan, width: number, theme: Theme): { rows: string[]; stepRows: number[] } {
 	const { steps, comments, previous, note } = plan;
-	const source = withCheckboxes(linesOf(currentText(plan)).map(printable).join("\n"));
+	const source = withCheckboxes(linesOf(currentText(plan)).map(drawn).join("\n"));
 	const painted = mapProse(source, (line) => paintLine(line, theme)).split("\n");
 	const comparison = previous && compare(previous, steps);
 	const starts = new Map(steps.map(({ start }, index) => [start, index]));

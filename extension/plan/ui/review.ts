@@ -7,6 +7,7 @@ import type { PlanStore } from "../model/store.ts";
 import { checkbox } from "../parse/checkboxes.ts";
 import { readChecklist, stepLabel } from "../parse/checklist.ts";
 import { sendComments, tickedText } from "./editing.ts";
+import { drawn } from "./picture.ts";
 import type { PlanView } from "./view.ts";
 import { ACTIONS, type Action, type Request } from "./window.ts";
 
@@ -83,7 +84,7 @@ async function selectStep(plan: Plan, ctx: ExtensionContext, signal: AbortSignal
 	const labels = steps.map((step, index) => {
 		const key = stepKey(steps, index);
 		const note = comments.has(key) ? ` 💬 ${oneLine(comments.get(key) ?? "")}` : "";
-		return `${checkbox(done.has(index))} ${oneLine(stepLabel({ ...step, text: key }), 200)}${note}`;
+		return `${checkbox(done.has(index))} ${oneLine(drawn(stepLabel({ ...step, text: key })), 200)}${note}`;
 	});
 	const send = comments.size > 0 ? [`Send ${count(comments.size, "comment")}`] : [];
 	const choice = await ctx.ui.select("Choose a step", [...labels, ...send, "Done"], { signal });

@@ -1,7 +1,8 @@
 import { type ExtensionContext, renderDiff } from "@earendil-works/pi-coding-agent";
-import { count } from "../../../lib/text.ts";
+import { count, oneLine } from "../../../lib/text.ts";
 import { chooseSeveral } from "../../ui/choose-several.ts";
 import { review } from "../../ui/panel.ts";
+import { commandFor } from "../checks/requests.ts";
 import { diffText, type FileView, listed, proposalText, type View } from "./view.ts";
 
 const CHOICES = ["Keep for later", "Apply", "Discard"];
@@ -11,14 +12,21 @@ const FILE_CHOICES = ["Show one file", "Choose files to apply"];
 export async function reviewProposal(
 	view: View,
 	ctx: ExtensionContext,
-): Promise<"keep" | "discard" | readonly FileView[]> {
-	const { files } = view;
-	const choices = files.length > 1 ? [...CHOICES, ...FILE_CHOICES] : CHOICES;
+): Promise<"keep" | "discard" | { readonly check: string } | readonly FileView[]> {
+	const { files, proposal, result } = view;
+	const command = commandFor(proposal);
+	const isAgain = command !== undefined && result.state !== "unchecked";
+	const check = isAgain ? "Check again" : `Check with ${command ? oneLine(command, 60) : "a command"}…`;
+	const choices = [...CHOICES, ...(files.length > 1 ? FILE_CHOICES : []), check];
+	const colour =
+		result.state === "fails" ? "error" : result.state === "proven" && !result.hasMovedOn ? "success" : "warning";
 	const text = proposalText(view);
 	const paint = (plain: string): string =>
 		renderDiff(plain)
 			.split("\n")
-			.map((painted, index) => highlighted(lines[index] ?? "", ctx) ?? painted)
+			.map((painted, index) =>
+				index === 0 ? ctx.ui.theme.fg(colour, lines[0] ?? "") : (highlighted(lines[index] ?? "", ctx) ?? painted),
+			)
 			.join("\n");
 	const lines = text.split("\n");
 	for (;;) {
@@ -34,6 +42,11 @@ export async function reviewProposal(
 				const labels = files.map((file) => listed(file).trimStart());
 				const ticked = await chooseSeveral(ctx, "Files to apply", labels, (amount) => `Apply ${count(amount, "file")}`);
 				if (ticked?.length) return ticked.flatMap((index) => files[index] ?? []);
+				break;
+			}
+			case check: {
+				const chosen = isAgain ? command : (await ctx.ui.editor("The command to check it with", command))?.trim();
+				if (chosen) return { check: chosen };
 				break;
 			}
 			default:
@@ -52,5 +65,5 @@ async function showFile(files: readonly FileView[], ctx: ExtensionContext): Prom
 function highlighted(line: string, { ui: { theme } }: ExtensionContext): string | undefined {
 	if (line.startsWith("! ")) return theme.fg("warning", line);
 	if (line.startsWith("── ")) return theme.bold(line);
-	return /^(?:Last command| {2}[a-z])/.test(line) ? line : undefined;
+	return /^(?:\$ |With|Used| {2}[a-z])/.test(line) ? line : undefined;
 }

@@ -3,6 +3,7 @@ import type { Change } from "../../../lib/change.ts";
 import { count, oneLine } from "../../../lib/text.ts";
 import { type Ignored, ignoredIn } from "../../../sandbox/changes/ignored.ts";
 import { changesOf, type Rebased, rebase } from "../apply/rebase.ts";
+import { headLines, type Result, resultsIn, runLines, summary } from "../checks/result.ts";
 import { type Comparison, compare, counts, DiffBudget, facts } from "../diff/diff.ts";
 import { newDeadline } from "../diff/lines.ts";
 import type { Project } from "../project.ts";
@@ -29,6 +30,7 @@ export interface View {
 	readonly proposal: Proposal;
 	readonly label: string;
 	readonly files: readonly FileView[];
+	readonly result: Result;
 }
 
 /** `open` is all the open proposals, oldest first. */
@@ -38,6 +40,8 @@ export async function viewsOf(open: readonly Proposal[], project: Project): Prom
 	for (const proposal of open) all.push(await rebase(proposal, project, deadline));
 	const taking = takingWork(all.map(changesOf), project);
 	const ignored = ignoredIn(project.top);
+	const resultFor = resultsIn(project);
+	const results = await Promise.all(open.map(({ check }, index) => resultFor(check, all[index] ?? [])));
 	return open.map((proposal, index) => {
 		const links = new Map(
 			proposal.files.map(({ path, after }) => [path, after?.kind === "link" ? after.target : undefined]),
@@ -50,7 +54,12 @@ export async function viewsOf(open: readonly Proposal[], project: Project): Prom
 			ignored: proposal.experiment === undefined ? undefined : ignored,
 		};
 		const files = (all[index] ?? []).map((item) => fileView(item, context));
-		return { proposal, files, label: labelOf(proposal, files, open.slice(index + 1)) };
+		return {
+			proposal,
+			files,
+			result: results[index] as Result,
+			label: labelOf(proposal, files, open.slice(index + 1)),
+		};
 	});
 }
 
@@ -109,6 +118,11 @@ function markOf(files: readonly Rebased[]): string {
 	return conflicts.length > 0 ? "[blocked] " : "";
 }
 
+/** A line of the list of proposals. */
+export function listedProposal({ label, result }: View): string {
+	return `${label} · ${summary(result)}`;
+}
+
 /** A line of the file list. */
 export function listed({ label, needsCare }: FileView): string {
 	return `${needsCare ? "!" : " "} ${label}`;
@@ -133,19 +147,20 @@ export function diffText(files: readonly FileView[], hasHeadings: boolean): stri
 	return [...parts, ...more].join("\n");
 }
 
-/** All that there is to read about a proposal. A refused edit is only its diff. */
-export function proposalText({ proposal: { experiment, lastCommand, commit, leftOut = [] }, files }: View): string {
-	if (experiment === undefined && files.length === 1) return diffText(files, false);
-	const status = lastCommand?.status === undefined ? "did not finish" : `exit status ${lastCommand.status}`;
-	const command = lastCommand ? [`Last command (${status}): ${oneLine(lastCommand.text, 300)}`] : [];
-	// What needs care comes first, so that a long list cannot push it out of sight.
-	const list = files.toSorted((a, b) => Number(b.needsCare) - Number(a.needsCare)).map(listed);
+/** All that there is to read about a proposal. A refused edit has no list of files. */
+export function proposalText({ proposal: { experiment, check, commit, leftOut = [] }, files, result }: View): string {
+	const head = headLines(result, result.state === "outdated" ? check?.command : undefined);
+	if (experiment === undefined && files.length === 1)
+		return [...head, ...runLines(result), diffText(files, false)].join("\n").trimEnd();
+	const list = (needCare: boolean): string[] => files.filter(({ needsCare }) => needsCare === needCare).map(listed);
 	const elsewhere = commit ? [`! made on commit ${oneLine(commit)}, so it includes all that differs there`] : [];
 	const omitted = (areIgnored: boolean): string[] =>
 		leftOut.flatMap(({ what, why, isIgnored = false }) =>
 			isIgnored === areIgnored ? `${isIgnored ? " " : "!"} left out: ${oneLine(what, 400)} · ${oneLine(why, 400)}` : [],
 		);
-	return [...command, ...elsewhere, ...omitted(false), ...list, ...omitted(true), diffText(files, true)]
+	// What needs care comes first, so that neither output nor a long list can push it out of sight.
+	const care = [...elsewhere, ...omitted(false), ...list(true)];
+	return [...head, ...care, ...runLines(result), ...list(false), ...omitted(true), diffText(files, true)]
 		.join("\n")
 		.trimEnd();
 }

@@ -1,18 +1,15 @@
 import { isAbsolute, resolve } from "node:path";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
+import { oneLine } from "../../../lib/text.ts";
 import { type Stored, stored } from "../../pi/log.ts";
+import { type Check, checkIn } from "../checks/evidence.ts";
 import { newFileMode } from "../content.ts";
+import type { Project } from "../project.ts";
 import type { Omission } from "./omissions.ts";
 import { type PackedFile, packFile, type Replacement } from "./packing.ts";
 import { type Relocate, relocated } from "./relocation.ts";
 
-export const ENTRY_VERSION = 3;
-
-export interface LastCommand {
-	readonly text: string;
-	/** Missing if the command did not end by itself. */
-	readonly status?: number | undefined;
-}
+export const ENTRY_VERSION = 4;
 
 /** What a `proposal` entry holds. A later entry with the same `id` takes its place. */
 export interface Proposal {
@@ -27,7 +24,15 @@ export interface Proposal {
 	/** The commit that the experiment ended on, if that does not build on the user's. */
 	readonly commit?: string | undefined;
 	readonly leftOut?: readonly Omission[] | undefined;
-	readonly lastCommand?: LastCommand | undefined;
+	/** What is offered as a check: the last tests that the experiment ran, or before version 4 its last command. */
+	readonly lastCommand?: { readonly text: string } | undefined;
+	/** The latest one. It may have been made on other files. */
+	readonly check?: Check | undefined;
+}
+
+/** What the user calls it by: its experiment, or else its file. */
+export function proposalName({ experiment, files }: Proposal, project: Project): string {
+	return experiment === undefined ? project.nameOf(files[0]?.path ?? "") : oneLine(experiment, 60);
 }
 
 /** The open proposals after one more entry, oldest first. `relocation` is given the project's folder as the entry has it. */
@@ -37,7 +42,8 @@ export function followProposals(
 	relocation: (top: unknown) => Relocate,
 ): readonly Proposal[] {
 	const data = stored(entry, "proposal");
-	const read = data && (data.v === 2 || data.v === ENTRY_VERSION ? checkedProposal(data) : fromVersion1(data));
+	const read =
+		data && (data.v === 2 || data.v === 3 || data.v === ENTRY_VERSION ? checkedProposal(data) : fromVersion1(data));
 	if (read) {
 		const added = relocated(read, relocation(data?.project));
 		const index = open.findIndex(({ id }) => id === added.id);
@@ -45,9 +51,12 @@ export function followProposals(
 	}
 
 	const run = stored(entry, "proposal-run");
-	const lastCommand = commandOf(run?.lastCommand);
-	if (lastCommand)
-		return open.map((one) => (one.experiment === run?.experiment && !one.isSetAside ? { ...one, lastCommand } : one));
+	if (run) {
+		const isMeant = ({ id, experiment, isSetAside }: Proposal): boolean =>
+			run.id === undefined ? experiment === run.experiment && !isSetAside : id === run.id;
+		const [lastCommand, check] = [commandOf(run.lastCommand), checkIn(run.check)];
+		return open.map((one) => (isMeant(one) ? { ...one, lastCommand: lastCommand ?? one.lastCommand, check } : one));
+	}
 
 	const outcome = stored(entry, "proposal-outcome");
 	if (!outcome) return open;
@@ -67,7 +76,7 @@ export function isReplacements(value: unknown): value is Replacement[] {
 }
 
 export function checkedProposal(data: Stored): Proposal | undefined {
-	const { id, files, experiment, isSetAside, isUnfinished, commit, leftOut, lastCommand } = data;
+	const { id, files, experiment, isSetAside, isUnfinished, commit, leftOut, lastCommand, check } = data;
 	if (typeof id !== "string" || !Array.isArray(files) || files.length === 0 || !files.every(isFile)) return undefined;
 	if (experiment !== undefined && typeof experiment !== "string") return undefined;
 	return {
@@ -79,6 +88,7 @@ export function checkedProposal(data: Stored): Proposal | undefined {
 		commit: typeof commit === "string" ? commit : undefined,
 		leftOut: Array.isArray(leftOut) ? leftOut.filter(isOmission) : undefined,
 		lastCommand: commandOf(lastCommand),
+		check: checkIn(check),
 	};
 }
 
@@ -86,9 +96,9 @@ function isOmission(value: Partial<Omission> | null): value is Omission {
 	return typeof value?.what === "string" && typeof value.why === "string";
 }
 
-function commandOf(value: unknown): LastCommand | undefined {
-	const { text, status } = (value ?? {}) as Stored;
-	return typeof text === "string" ? { text, status: typeof status === "number" ? status : undefined } : undefined;
+function commandOf(value: unknown): Proposal["lastCommand"] {
+	const { text } = (value ?? {}) as Stored;
+	return typeof text === "string" ? { text } : undefined;
 }
 
 export function isFile(value: unknown): value is PackedFile {

@@ -3,7 +3,7 @@ import { count } from "../../../lib/text.ts";
 import { BranchFold } from "../../pi/branch-fold.ts";
 import { requireRoom, store } from "../../pi/log.ts";
 import { Project } from "../project.ts";
-import { ENTRY_VERSION, followProposals, type LastCommand, type Proposal } from "./entries.ts";
+import { ENTRY_VERSION, followProposals, type Proposal } from "./entries.ts";
 import { type Relocate, relocation, topOfSession } from "./relocation.ts";
 
 /** The proposals of the current branch. The session log is their only home, so they follow it wherever it goes. */
@@ -48,9 +48,9 @@ export class Ledger {
 		this.append("proposal-outcome", { id, outcome, paths }, ctx);
 	}
 
-	/** Notes a new last command, for a run that left the files as they are stored. */
-	noteRun(experiment: string, lastCommand: LastCommand, ctx: ExtensionContext): void {
-		this.append("proposal-run", { experiment, lastCommand }, ctx);
+	/** Stores a new check or last command, without the files again. */
+	noteRun({ id, lastCommand, check }: Proposal, ctx: ExtensionContext): void {
+		this.append("proposal-run", { id, lastCommand, check }, ctx);
 	}
 
 	refresh(ctx: ExtensionContext): void {

@@ -46,7 +46,7 @@ for (const setup of SETUPS)
 			expect([pi.footer("discuss-mode-experiment"), world.hash()]).toEqual([undefined, before]);
 
 			await pi.command("/discuss proposals");
-			expect(pi.ui("select").at(-1).title).toMatch(/vitest run --globals/);
+			expect(pi.ui("select").at(-1).options).toContain("Check with vitest run --globals…");
 			await pi.command("/discuss proposals apply");
 			expect([world.read("sum.js"), world.has("out")]).toEqual(["export const sum = (a, b) => a + b;\n", false]);
 			await pi.prompt("thanks");

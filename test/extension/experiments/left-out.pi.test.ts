@@ -122,7 +122,7 @@ onEachBackend((start, backend) => {
 			"echo edited > ../shared/util.js; echo new > ~/note; rm ~/.gitconfig; mkdir -p ~/.cache/x; echo warm > ~/.cache/x/c";
 		const [wrote, ended] = await pi.tries(`experiment start e; echo x > b.txt; ${writes}`, "experiment stop");
 		expect(ended).toMatch(
-			/Left out: \S*home\/\.gitconfig, \S*home\/note(, \S*shared\/util\.js)? \(outside the project\)\.\]$/,
+			/Left out: \S*home\/\.gitconfig, \S*home\/note(, \S*shared\/util\.js)? \(outside the project\)\. Do not/,
 		);
 		expect(backend === "bubblewrap" ? ended : wrote).toMatch(/(Left out:|refused writes to) .*shared\/util\.js/);
 		expect(await reviewed(pi)).toMatch(/! left out: .* · outside the project/);

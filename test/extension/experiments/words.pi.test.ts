@@ -53,7 +53,7 @@ onEachBackend((start) => {
 		]);
 	});
 
-	test("a write on the wrong side of a word stops the whole command, and a filter is not the last command", async () => {
+	test("a write on the wrong side of a word stops the whole command", async () => {
 		const { world, pi, before } = await start();
 		const results = await pi.tries(
 			"rm a.txt; experiment start",
@@ -63,7 +63,7 @@ onEachBackend((start) => {
 		);
 		expect(results.slice(0, 3)).toEqual(Array(3).fill(expect.stringMatching(/nothing in this command ran/)));
 		expect(results[3]).toMatch(/"try" started/);
-		expect(await reviewed(pi)).toMatch(/exit status 1\): touch b && false\n/);
+		expect(await reviewed(pi)).toMatch(/create b$/);
 		expect(world.hash()).toBe(before);
 	});
 });

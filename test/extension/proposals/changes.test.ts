@@ -43,7 +43,7 @@ describe("what is shown is what is applied", () => {
 	])("a change of %s is in the diff", async (_name, old, fresh, diff) => {
 		const p = project({ a: old });
 		await p.write("a", fresh);
-		expect(await p.texts()).toEqual([diff]);
+		expect(await p.texts()).toEqual([`Not checked\n${diff}`]);
 		await p.apply();
 		expect(fs.readFileSync(p.at("a"), "utf8")).toBe(fresh);
 	});
@@ -93,7 +93,7 @@ describe("refused calls", () => {
 		const p = project({ a: "f(x, y)\ntwo\n\nlast\n" });
 		for (const [from, to] of Object.entries({ x: "X", y: "Y", two: "2" })) await p.edit("a", from, to);
 		p.put("a", "f(x, y)\ntwo\n\nmine\n");
-		expect(await p.apply()).toMatch(/^Applied 3 proposals to a\. Merged with your changes: a\. Undo/);
+		expect(await p.apply()).toMatch(/^Applied 3 proposals to a\. Not checked\. Merged with your changes: a\. Undo/);
 		expect(p.read("a")).toBe("f(X, Y)\n2\n\nmine\n");
 	});
 
@@ -162,7 +162,9 @@ describe("bounds", () => {
 		const lock = noise(11_000);
 		const changed = lock.replace(/^"A.*\n/gm, (line) => noise(3, line));
 		const p = project({ lock: `top\n\n${lock}` });
-		expect(await p.experiment("install", { lock: `top\n\n${changed}` })).toMatch(/^Its proposal.*: lock\.$/);
+		expect(await p.experiment("install", { lock: `top\n\n${changed}` })).toMatch(
+			/^Its proposal.*: lock\. Not checked\.$/,
+		);
 		p.put("lock", `mine\n\n${lock}`);
 		await p.apply();
 		expect(p.read("lock") === `mine\n\n${changed}`).toBe(true);
@@ -187,7 +189,7 @@ describe("bounds", () => {
 		const p = project();
 		const blob = file(randomBytes(4 << 20));
 		expect(await p.experiment("e", { a: "a\n", blob })).toMatch(
-			/: a\. Left out: blob \(too large for the proposal\)\.$/,
+			/: a\. Not checked\. Left out: blob \(too large for the proposal\)\.$/,
 		);
 		expect(await p.experiment("e", { blob })).toMatch(/^Its earlier proposal stays as it was\. Left out: blob/);
 		expect(await p.texts()).toEqual([expect.stringMatching(/^! left out: blob · too large.*\n {2}create a /)]);
@@ -210,7 +212,9 @@ describe("bounds", () => {
 			c: "second\n",
 			all: file(randomBytes(4 << 20)),
 		});
-		expect(said).toMatch(/: b, c\. Left out: all \(too large.*; deleting a \(the content may be in all\)/);
+		expect(said).toMatch(
+			/: b, c\. Not checked\. Left out: all \(too large.*; deleting a \(the content may be in all\)/,
+		);
 	});
 });
 
@@ -219,20 +223,19 @@ describe("experiments", () => {
 		const p = project({ a: "one\n" });
 		const { proposals, ctx, log } = p;
 		expect(await p.experiment("x", { b: "b\nb\n", a: "1\n" })).toBe(
-			"Its proposal, to review with /discuss proposals: 2 files (+3 -1): a, b.",
+			"Its proposal, to review with /discuss proposals: 2 files (+3 -1): a, b. Not checked.",
 		);
 		const first = log.getLeafId();
 		await p.experiment("x", { a: "1\n", b: "b\nb\n" });
 		expect(log.getLeafId()).toBe(first);
 		await p.experiment("y", { a: "uno\n" });
-		await p.experiment("x", { a: "1\n", b: "b\nb\n" }, { text: "make", status: 2 });
+		await p.experiment("x", { a: "1\n", b: "b\nb\n" }, "make test");
 		expect(log.getLeafEntry().data).toEqual({
-			v: 3,
+			v: 4,
 			project: p.at(),
-			experiment: "x",
-			lastCommand: { text: "make", status: 2 },
+			id: expect.any(String),
+			lastCommand: { text: "make test" },
 		});
-		expect((await p.texts())[0]).toMatch(/^Last command \(exit status 2\): make\n/);
 		expect(await p.apply()).toMatch(/^Nothing was changed\. a: two proposals change it in ways that conflict/);
 		expect(treeOf(p.at())).toEqual({ a: "644 one\n" });
 
@@ -293,7 +296,9 @@ describe("experiments", () => {
 			expect(await p.experiment("e", changes), name).toMatch(/^There is no proposal\. Left out: /);
 		}
 		const summary = await p.experiment("e", { l: link("../outside"), "l/new": "x", ".gitignore": "x\n" });
-		expect(summary).toContain("2 files (+1 -0): .gitignore, l. Left out: l/new (it lies below a link or a file).");
+		expect(summary).toContain(
+			"2 files (+1 -0): .gitignore, l. Not checked. Left out: l/new (it lies below a link or a file).",
+		);
 	});
 
 	test("an entry that names such a path, or whose content is damaged, is not applied", async () => {
@@ -334,6 +339,7 @@ describe("experiments", () => {
 			up: link("here/.."),
 		});
 		expect((await p.texts())[0].split("\n\n")[0].split("\n")).toEqual([
+			"Not checked",
 			"! delete gone (+0 -1)",
 			"! create hooks · link to .git/hooks · leads into .git",
 			"! edit run · new executable · mode 644 → 755",

@@ -26,7 +26,7 @@ test("in both modes refused edits are kept, survive a resume, and are applied or
 	const mode = pi.footer();
 	pi.answers.push(/c\.txt/, "Discard", /^1\./, "Apply", /^1\./, "Apply", "Apply");
 	await pi.command("/discuss proposals");
-	expect(pi.ui("select")[3].title).toMatch(/^Proposal: edit a\.txt \(\+1 -1\)\n-1 .*one\n\+1 .*1\n/);
+	expect(pi.ui("select")[3].title).toMatch(/^Proposal: edit a\.txt \(\+1 -1\)\nNot checked\n-1 .*one\n\+1 .*1\n/);
 	expect([world.read("a.txt"), world.read("new/b.txt"), world.has("c.txt")]).toEqual([
 		"\ufeff1\r\ntwo\r\n3\r\n",
 		"b\n",
@@ -95,7 +95,7 @@ test("an ordinary user's change that cannot apply is not kept or not made, a lar
 	pi.answers.push("Discard");
 	await pi.command("/discuss proposals");
 	expect(pi.ui("select")[0].title).toMatch(
-		/^Proposal: edit big\.txt \(\+10 -3000\)\n +1 same\n.*\+ +11 new 9\n… 2960 more changed lines not shown$/s,
+		/^Proposal: edit big\.txt \(\+10 -3000\)\nNot checked\n +1 same\n.*\+ +11 new 9\n… 2960 more changed lines not shown$/s,
 	);
 
 	await pi.tries(write("docs/.bashrc", "x"));
@@ -132,9 +132,9 @@ test("an experiment stored in format 2 is listed, shown, applied in part and the
 	pi.answers.push(/experiment fix: 5 files \(\+2 -2\)/, "Show one file", /a\.txt/, "Back");
 	pi.answers.push("Choose files to apply", /a\.txt/, /up/, /gone/, /up/, "Apply 2 files");
 	expect(await pi.says("/discuss proposals")).toBe(
-		`Applied the proposal to a.txt, old/gone.txt. Merged with your changes: a.txt. ${UNDO}`,
+		`Applied the proposal to a.txt, old/gone.txt. Not checked. Merged with your changes: a.txt. ${UNDO}`,
 	);
-	expect(pi.ui("select")[1].title).toMatch(/\nLast command \(exit status 0\): npm test\n! create bin\/run/);
+	expect(pi.ui("select")[1].title).toMatch(/\nNot checked\n! create bin\/run/);
 	expect(pi.ui("select")[3].title).toMatch(/^edit a\.txt .*\n-1 one\n\+1 1\n 2 two\n 3 mine$/);
 	expect(treeOf(world.project)).toEqual({ "a.txt": "644 1\ntwo\nmine\n", "b.txt": "644 b\n" });
 	await pi.prompt("go on");
@@ -179,16 +179,14 @@ tuiTest.eachWidth("an experiment's files are reviewed and chosen, at %i columns"
 	await pi.submit("/discuss proposals");
 	await pi.sees("2. experiment fix: 5 files (+2 -2)");
 	pi.press("Down", "Enter");
-	await pi.sees(
-		/Last command \(exit status 0\): npm test.*! delete old\/gone\.txt.*leaves the project.*→ Keep for later/,
-	);
+	await pi.sees(/Not checked.*! delete old\/gone\.txt.*leaves the project.*→ Keep for later.*Check with npm test/);
 	pi.press("Down", "Down", "Down", "Enter");
 	await pi.sees("→ Back 1. edit a.txt");
 	pi.press("Down", "Enter");
 	await pi.sees(/-1 one \+1 1 2 two 3 three → Back/);
 	pi.press("Enter");
 	await pi.sees("→ Keep for later");
-	pi.press("Up", "Enter");
+	pi.press("Up", "Up", "Enter");
 	await pi.sees("Apply 0 files");
 	pi.press("Space");
 	await pi.sees(/\[x\] 1\. edit a\.txt.*\[ \] 2\..*Apply 1 file/);
@@ -209,7 +207,7 @@ tuiTest.eachWidth("a proposal is reviewed as a diff and applied, at %i columns",
 	pi.press("Enter");
 	await pi.sees(/Proposal: edit a\.txt.*-2 two \+2 2␛\[2J.*→ Keep for later/);
 	pi.press("Down", "Enter");
-	await pi.sees(/Proposal: create long\.txt.* of 100/);
+	await pi.sees(/Proposal: create long\.txt.* of 101/);
 	pi.press("Escape");
 	await pi.sees(/Applied the proposal to a\.txt.*💬 discuss 📝 1 proposal/);
 	expect(world.read("a.txt")).toBe("one\n2\u001b[2J\nthree\n");

@@ -25,7 +25,6 @@ onEachBackend((start) => {
 		const { pi } = await start();
 		const said = await tried(pi, "sed -i s/two/2/ a.txt; echo old > new; git stash -qu; echo again > new");
 		expect(said).toMatch(/put back only in part\. Its proposal.*a\.txt, new/);
-		expect(await reviewed(pi)).not.toMatch(/Last command/);
 	});
 
 	test("an experiment that only looks at another commit leaves no proposal, however it got there", async () => {
@@ -64,7 +63,7 @@ onEachBackend((start) => {
 
 		await pi.tries("experiment start further; sed -i 's/one mine/one mine too/' a.txt; echo more >> notes.txt");
 		expect(await pi.says("/discuss proposals apply")).toMatch(
-			/^Applied the proposal to a\.txt, notes\.txt\. Undo.* Not applied: experiment e/,
+			/^Applied the proposal to a\.txt, notes\.txt\. Not checked\. Undo.* Not applied: experiment e/,
 		);
 		await pi.command("/discuss proposals undo");
 		pi.answers.push(/experiment e/, "Apply");
@@ -79,7 +78,7 @@ onEachBackend((start) => {
 		const { world, pi } = await start({ prepare: withWork });
 		const end = () => pi.notifications.at(-1);
 		await interrupted(pi, "experiment start e; echo fixed > fix.txt; git stash; WAIT; git stash pop");
-		expect(end()).toMatch(/stash was put back.*1 file \(\+1 -1\): fix\.txt\.$/);
+		expect(end()).toMatch(/stash was put back.*1 file \(\+1 -1\): fix\.txt\. Not checked\.$/);
 		await interrupted(pi, "experiment start e; git stash; WAIT; git stash pop");
 		expect(await tried(pi, "git stash -u")).toMatch(/1 file \(\+1 -1\): fix\.txt\.\]$/);
 		await interrupted(pi, "experiment start e; cp fix.txt $TMPDIR; git checkout fix.txt; WAIT; cp $TMPDIR/fix.txt .");
@@ -177,7 +176,7 @@ onEachBackend((start) => {
 		await tried(pi, "chmod 644 fix.txt");
 		await tried(pi, "true");
 		expect(await pi.says("/discuss proposals apply")).toMatch(
-			/^Applied the proposal to a\.txt, b\.txt, fix\.txt, notes\.txt\. Undo/,
+			/^Applied the proposal to a\.txt, b\.txt, fix\.txt, notes\.txt\. Not checked\. Undo/,
 		);
 		expect(names.map((name) => statSync(join(world.project, name)).mode & 0o777)).toEqual([0o664, 0o600, 0o644, 0o770]);
 

@@ -140,9 +140,9 @@ test("a session and an undo record stored in formats 3 and 1 open whole", async 
 	await pi.command("/discuss proposals");
 	expect(world.read("a.txt")).toBe("one\ntwo\nthree\n");
 	expect(pi.ui("select")[0].options).toEqual([
-		"1. experiment fix: 1 file (+1 -1)",
-		"2. unfinished run of experiment fix: 1 file (+1 -1)",
-		"3. edit a.txt (+1 -1)",
+		"1. experiment fix: 1 file (+1 -1) · Not checked",
+		"2. unfinished run of experiment fix: 1 file (+1 -1) · Not checked",
+		"3. edit a.txt (+1 -1) · Not checked",
 	]);
 	expect(pi.ui("select")[1].title).toMatch(
 		/! made on commit 0123abc.*! left out: big · too large.* {2}left out: out\.log · ignored by git/s,

@@ -1,0 +1,30 @@
+import { headLines, type Result, resultOf, runLines } from "../../proposals/checks/result.ts";
+import { leftOutSentence, type Omission } from "../../proposals/store/omissions.ts";
+import { lastLines, type Made } from "./runs.ts";
+
+const FAILURE_LINES = 30;
+
+/** What the model is told of a check. It gets more of a run that it has to mend. */
+export function reportOf({ check, outputs }: Made, hasChanges: boolean, leftOut: readonly Omission[]): string {
+	const runs = check.runs.map((run) =>
+		run.kind === "without" || run.status === 0
+			? run
+			: { ...run, tail: lastLines(outputs.get(run.kind) ?? "", FAILURE_LINES) },
+	);
+	const result = resultOf({ ...check, runs });
+	const lines = [...headLines(result), ...runLines(result), adviceOn(result, hasChanges, leftOut)];
+	return `${lines.join("\n").trimEnd()}\n`;
+}
+
+function adviceOn({ state, check }: Result, hasChanges: boolean, leftOut: readonly Omission[]): string {
+	if (state === "fails") {
+		const fresh = "It ran on a fresh copy, so the command must build what it needs and start its own servers.";
+		const isIgnored = leftOut.some((one) => one.isIgnored);
+		return fresh + leftOutSentence(leftOut) + (isIgnored ? " If the change needs an ignored file, `write` it." : "");
+	}
+	if (state !== "passes") return "";
+	if (!hasChanges) return "There are no changes yet.";
+	return check?.runs.some(({ kind }) => kind === "without")
+		? "To show that the change is needed, add a test that fails on the old code, in a test file."
+		: "Only test files are changed, so there is no run without the change.";
+}

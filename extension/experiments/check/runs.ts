@@ -1,0 +1,104 @@
+// Makes a check: decides which runs it needs, and which files each of them gets.
+import { basename, relative } from "node:path";
+import { stripVTControlCharacters } from "node:util";
+import type { Change } from "../../../lib/change.ts";
+import { some } from "../../../lib/text.ts";
+import type { Workspace } from "../../../sandbox/backend.ts";
+import { Baseline } from "../../../sandbox/changes/baseline.ts";
+import { findProject } from "../../../sandbox/project/root.ts";
+import type { CallShell } from "../../gate/ports.ts";
+import { changesOf, type Rebased } from "../../proposals/apply/rebase.ts";
+import { type Check, digestOf, type Run } from "../../proposals/checks/evidence.ts";
+import type { KnownChange } from "../../proposals/content.ts";
+import type { Project } from "../../proposals/project.ts";
+import { definersOf } from "./definers.ts";
+import { isTestFile } from "./test-files.ts";
+
+/** Node's test runner ends with six lines, of which the first two matter. */
+const STORED_LINES = 6;
+const MAX_LINE_LENGTH = 200;
+
+export interface CheckOrder {
+	readonly command: string;
+	/** The proposal, on top of the user's files. */
+	readonly files: readonly Rebased[];
+	readonly project: Project;
+	/** The experiment's workspace, if it still has one. */
+	readonly packagesOf: Workspace | undefined;
+	readonly signal: AbortSignal;
+	onRun(kind: Run["kind"]): void;
+}
+
+export interface Made {
+	readonly check: Check;
+	/** The end of each run's output, which is longer than what is stored. */
+	readonly outputs: ReadonlyMap<Run["kind"], string>;
+	/** The error that tells Pi of an interrupt or a timeout. */
+	readonly stop: Error | undefined;
+}
+
+export async function makeCheck(order: CheckOrder, shell: Pick<CallShell, "runFresh">): Promise<Made> {
+	const { command, files, project, packagesOf, signal } = order;
+	const baseline = Baseline.take(findProject(project.cwd));
+	const changes = changesOf(files);
+	const isTest = ({ path }: KnownChange): boolean => isTestFile(relative(project.top, path));
+	const runs: Run[] = [];
+	const outputs = new Map<Run["kind"], string>();
+	let packages: readonly string[] = [];
+	let stop: Error | undefined;
+
+	/** Returns true if the run has passed. */
+	const run = async (kind: Run["kind"], isTaken: (change: KnownChange) => boolean): Promise<boolean> => {
+		order.onRun(kind);
+		const chosen = changes.flatMap((change) => sideOf(change, isTaken(change)));
+		const ran = await shell.runFresh({ command, files: chosen, packagesOf, signal });
+		runs.push({ kind, status: ran.status, tail: lastLines(ran.output, STORED_LINES), doubt: ran.doubt });
+		outputs.set(kind, ran.output);
+		if (kind === "with") packages = ran.packages;
+		stop = ran.stop;
+		return ran.status === 0;
+	};
+
+	const conflicts = files.flatMap((item) =>
+		item.state === "conflict" ? `${project.nameOf(item.file.path)} (${item.why})` : [],
+	);
+	if (conflicts.length > 0) runs.push({ kind: "with", tail: [], doubt: `It cannot be applied: ${some(conflicts)}.` });
+	else if (await run("with", () => true)) {
+		// On the same files, only a flaky test could give another result.
+		if (!changes.every(isTest)) await run("without", isTest);
+		// A new test has no original, but the command fails without one that it names.
+		const isNamed = ({ path, before }: KnownChange): boolean => !before && command.includes(basename(path));
+		if (!stop && changes.some((change) => isTest(change) && change.before))
+			await run("original tests", (change) => !isTest(change) || isNamed(change));
+	}
+	const check: Check = {
+		command,
+		change: digestOf(files, project),
+		base: (await baseline).fingerprint(),
+		runs,
+		definers: definersOf(command, changes, project).map(project.nameOf),
+		packages: packages.map(project.nameOf),
+	};
+	return { check, outputs, stop };
+}
+
+/**
+ * The user's version is written too. That makes it newer than anything built from the other side, and replaces one that
+ * came with the experiment's packages.
+ */
+function sideOf({ path, before, after }: KnownChange, isTaken: boolean): Change[] {
+	const content = isTaken ? after : before;
+	const mayBeThere = before || /\/(?:node_modules|site-packages)\//.test(path);
+	return content || mayBeThere ? [{ path, before: "unknown", after: content }] : [];
+}
+
+/** As a terminal would leave them, without the blank ones. */
+export function lastLines(output: string, amount: number): string[] {
+	const lines = stripVTControlCharacters(output)
+		.split("\n")
+		.map((line) => line.trimEnd().split("\r").at(-1) ?? "");
+	return lines
+		.filter(Boolean)
+		.slice(-amount)
+		.map((line) => (line.length > MAX_LINE_LENGTH ? `${line.slice(0, MAX_LINE_LENGTH)}…` : line));
+}
