@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
+import { mkdtempSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { type Contained, NOTHING_HIDDEN, type Session } from "../../sandbox/backend.ts";
@@ -6,10 +6,10 @@ import { Copy } from "../../sandbox/copy/copy.ts";
 import { findPrograms } from "../../sandbox/copy/programs.ts";
 import { LANDSTRIP } from "../../sandbox/landstrip/index.ts";
 import { median, milliseconds, printTable, run, sample } from "./measure.ts";
+import { makeProject } from "./project.ts";
 
 const SHELL = { path: "/bin/bash", isBash: true, prefix: "" };
 const SPEC: Contained = { writes: "discarded", network: "none", hide: NOTHING_HIDDEN };
-const FILES_PER_FOLDER = 25;
 
 export async function benchCopy(sizes: readonly number[] = [1000, 100_000]): Promise<void> {
 	for (const size of sizes) {
@@ -85,20 +85,4 @@ async function measure(session: Session, scratch: string, size: number): Promise
 		row("finding that neither side has changed", later.checks, "git status", later.git),
 		row("a whole later command, sandbox included", later.command, "git status", later.git),
 	];
-}
-
-async function makeProject(project: string, size: number): Promise<void> {
-	for (let file = 0; file < size; file++) {
-		const index = Math.floor(file / FILES_PER_FOLDER);
-		const folder = join(project, `p${Math.floor(index / 40)}`, `d${index}`);
-		if (file % FILES_PER_FOLDER === 0) mkdirSync(folder, { recursive: true });
-		// Few contents, since git takes long to store each.
-		writeFileSync(join(folder, `f${file}.txt`), `file ${file % 1000}\n`.repeat(40));
-	}
-	// Git reads again every file that is as new as its index.
-	await setTimeout(1100);
-	const identity = ["-c", "user.name=Bench", "-c", "user.email=bench@example.com", "-c", "gc.auto=0"];
-	for (const args of [["init"], ["add", "."], ["commit", "-qm", "First"], ["gc", "-q"], ["status"]]) {
-		await run(project, "git", ...identity, ...args);
-	}
 }

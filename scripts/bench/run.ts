@@ -27,6 +27,7 @@ try {
 		calls: async () => (await import("./calls.ts")).benchCalls(project, env, extensions),
 		sandbox: async () => (await import("./sandbox.ts")).benchSandbox(project),
 		copy: async () => (await import("./copy.ts")).benchCopy(),
+		check: async () => (await import("./check.ts")).benchCheck(scratch, env),
 		session: async () => (await import("./session.ts")).benchSession(project, env),
 	};
 	if (values.only !== undefined && !Object.hasOwn(parts, values.only))

@@ -19,7 +19,7 @@ interface Call {
 	readonly result: string;
 }
 
-/** `pi --discuss` in RPC mode, with a model that at once runs each prompt as a bash command. */
+/** `pi --discuss` in RPC mode, with a model that at once runs each line of a prompt as a bash command. */
 export class ScriptedPi {
 	private readonly child: ChildProcessByStdio<Writable, Readable, null>;
 	private readonly closed: Promise<unknown>;
@@ -39,16 +39,23 @@ export class ScriptedPi {
 	}
 
 	async call(command: string): Promise<Call> {
+		return (await this.calls([command]))[0] as Call;
+	}
+
+	/** The model makes these calls in one run. */
+	async calls(commands: readonly string[]): Promise<Call[]> {
 		const prompted = performance.now();
-		this.send({ type: "prompt", message: command });
-		await this.next("tool_execution_start");
-		const called = performance.now();
-		const end = await this.next("tool_execution_end");
-		const during = performance.now() - called;
-		const result = JSON.stringify(end.result);
-		if (end.isError) throw new Error(`The call failed: ${result}`);
+		this.send({ type: "prompt", message: commands.join("\n") });
+		const calls: Call[] = [];
+		while (calls.length < commands.length) {
+			await this.next("tool_execution_start");
+			const called = performance.now();
+			const end = await this.next("tool_execution_end");
+			calls.push({ before: called - prompted, during: performance.now() - called, result: JSON.stringify(end.result) });
+			if (end.isError) throw new Error(`The call failed: ${calls.at(-1)?.result}`);
+		}
 		await this.next("agent_settled");
-		return { before: called - prompted, during, result };
+		return calls;
 	}
 
 	async close(): Promise<void> {

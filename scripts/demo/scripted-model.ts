@@ -37,7 +37,7 @@ function reply(messages: readonly Message[]): AssistantMessage {
 	const start = messages.findLastIndex((message) => message.role === "user" && !/^\[[A-Z ]+\]\n/.test(textOf(message)));
 	const prompt = messages[start] ? textOf(messages[start]) : "";
 	if (prompt.startsWith("Tool: ")) return fauxAssistantMessage("A real model would describe the action here.");
-	const calls: readonly Call[] = prompt === OPENING ? TOUR : [["bash", { command: prompt }]];
+	const calls: readonly Call[] = prompt === OPENING ? TOUR : prompt.split("\n").map((command) => ["bash", { command }]);
 	const results = messages.slice(start).filter(({ role }) => role === "toolResult");
 	const next = calls[results.length];
 	if (next) return fauxAssistantMessage(fauxToolCall(...next), { stopReason: "toolUse" });

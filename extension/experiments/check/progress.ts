@@ -8,7 +8,7 @@ const DOING: Readonly<Record<Run["kind"], string>> = {
 	"original tests": "Checking the original tests",
 };
 
-/** Shows in the footer which run `work` is at, and for how long. `onText` gets each run's text once. */
+/** Shows which run `work` is at, above the editor, since a narrow footer would cut it off. `onText` gets each run's text once. */
 export async function withProgress<Result>(
 	ctx: ExtensionContext,
 	work: (onRun: (kind: Run["kind"]) => void) => Promise<Result>,
@@ -18,7 +18,7 @@ export async function withProgress<Result>(
 	try {
 		return await work((kind) => {
 			let seconds = 0;
-			const show = (): void => ctx.ui.setStatus(KEY, `${DOING[kind]} (${seconds++} s${hint})`);
+			const show = (): void => ctx.ui.setWidget(KEY, [`${DOING[kind]} (${seconds++} s${hint})`]);
 			clearInterval(timer);
 			timer = setInterval(show, 1000);
 			show();
@@ -26,6 +26,6 @@ export async function withProgress<Result>(
 		});
 	} finally {
 		clearInterval(timer);
-		ctx.ui.setStatus(KEY, undefined);
+		ctx.ui.setWidget(KEY, undefined);
 	}
 }

@@ -201,7 +201,7 @@ onEachBackend((start, backend) => {
 		pi.answers.push(/good/, /^Check with/, ({ prefill }) => `${prefill} && echo edited`);
 		await pi.command("/discuss proposals");
 		expect(pi.ui("select")[2].title).toContain(`${PROVEN}\n$ NO_COLOR=1 node sum.test.js && echo edited\n`);
-		expect(pi.ui("setStatus").map(({ statusText }) => statusText)).toContain("Checking without the change (0 s)");
+		expect(pi.ui("setWidget").flatMap(({ widgetLines }) => widgetLines)).toContain("Checking without the change (0 s)");
 		expect(await pi.says("/discuss proposals check bad")).toMatch(/^Nothing was checked\. No command is known/);
 		expect(await pi.says("/discuss proposals check npm test")).toMatch(/named "npm".*Open: 1\. good, 2\. bad\./);
 		expect(await pi.says("/discuss proposals check 2 git push")).toMatch(/^Nothing was checked: `git push`/);

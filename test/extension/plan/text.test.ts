@@ -6,6 +6,7 @@ import { readChecklist, stepLabel } from "../../../extension/plan/parse/checklis
 import { withBoxes } from "../../../extension/plan/parse/numbered.ts";
 import { openQuestions } from "../../../extension/plan/parse/questions.ts";
 import { planPart, withQuotedSteps } from "../../../extension/plan/parse/reply.ts";
+import { widgetLines } from "../../../extension/plan/ui/picture.ts";
 import { visible } from "../../../extension/plan/ui/visible.ts";
 
 const labels = (text) => readChecklist(text).map(stepLabel).join(", ");
@@ -255,4 +256,9 @@ test("what is drawn stays, and a link's target can be spelled out", () => {
 		"`<!-- a -->` <b>b</b> https://example.com 👩‍💻 ⚠️ cafe\u0301 می‌خواهم $\\alpha$ &amp;\n\n```md\n[x]: /y\n<!-- a -->\n```\n\n    [c](d)";
 	expect(visible(drawn, "dropped")).toBe(drawn);
 	expect(visible('`[A](b "c")` [A](b "c")', "spelled out")).toBe('`[A](b "c")` A (b)');
+});
+
+test("a step that the model calls tried is drawn as its own word", () => {
+	const steps = readChecklist("- [ ] 1. Fix the loop (tried)");
+	expect(widgetLines({ steps, done: new Set() })[1]).toBe("☐ 1. Fix the loop (the model says it tried this)");
 });

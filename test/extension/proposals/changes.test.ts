@@ -192,7 +192,7 @@ describe("bounds", () => {
 			/: a\. Not checked\. Left out: blob \(too large for the proposal\)\.$/,
 		);
 		expect(await p.experiment("e", { blob })).toMatch(/^Its earlier proposal stays as it was\. Left out: blob/);
-		expect(await p.texts()).toEqual([expect.stringMatching(/^! left out: blob · too large.*\n {2}create a /)]);
+		expect(await p.texts()).toEqual([expect.stringMatching(/\n! left out: blob · too large.*\n {2}create a /)]);
 		expect([await p.apply(), p.read("a")]).toEqual([expect.stringContaining("Left out: blob"), "a\n"]);
 	});
 

@@ -114,7 +114,9 @@ test("an ordinary user's change that cannot apply is not kept or not made, a lar
 		expect.stringMatching(/^Nothing was changed\. locked\/f: permission denied/),
 		before,
 	]);
-	expect(await pi.says("/discuss proposals apply")).toBe(`Applied 3 proposals to a.txt, new/b.txt, locked/f. ${UNDO}`);
+	expect(await pi.says("/discuss proposals apply")).toBe(
+		`Applied 3 proposals to a.txt, new/b.txt, locked/f. Not checked. ${UNDO}`,
+	);
 });
 
 /** A world with the arguments that open a stored session: a refused edit to b.txt, and the experiment "fix". */
@@ -142,7 +144,7 @@ test("an experiment stored in format 2 is listed, shown, applied in part and the
 	await pi.stop();
 
 	const { stderr } = await world.run([...args, "-p", "/discuss proposals apply"]);
-	expect(stderr).toBe(`Applied 2 proposals to b.txt, bin/run, logo.png, up. ${UNDO}\n`);
+	expect(stderr).toBe(`Applied 2 proposals to b.txt, bin/run, logo.png, up. Not checked. ${UNDO}\n`);
 	expect(treeOf(world.project)).toMatchObject({
 		"b.txt": "644 B\n",
 		"bin/run": "755 #!/bin/sh\n",
