@@ -43,7 +43,7 @@ export type Spec = Contained | GuardedRead;
 /** For code that nothing is known of. It cannot reach the host's processes, sockets or network. */
 export interface Contained {
 	/** What becomes of writes to the project. Those to temp folders and caches last the session. */
-	readonly writes: "discarded" | Workspace;
+	readonly writes: "discarded" | Workspace | FreshWorkspace;
 	readonly network: "none" | Gateway;
 	readonly hide: Hidden;
 	/** The user has accepted `Abilities.localPorts` being "shared". */
@@ -125,15 +125,17 @@ export interface Session {
 	/** The path that a `Program` must use for this absolute path of the host. */
 	pathInside(path: string, spec: Spec): string;
 	/** Starts the workspace of this name, as the user's current files plus the git-ignored ones that it last held. */
-	workspace(name: string, settings: Pick<Contained, "network" | "hide" | "mayListen">): Promise<Workspace>;
+	workspace(name: string, settings: WorkspaceSettings): Promise<Workspace>;
 	/** Starts one with the user's current files and the packages that `from` has installed. The caller must discard it. */
-	freshWorkspace(
-		settings: Pick<Contained, "network" | "hide" | "mayListen">,
-		from?: Workspace,
-	): Promise<FreshWorkspace>;
+	freshWorkspace(settings: WorkspaceSettings, from?: Workspace): Promise<FreshWorkspace>;
 	/** Makes the user's latest files visible. Called between agent runs, when nothing is running. */
 	refresh(): Promise<void>;
 	close(): Promise<void>;
+}
+
+export interface WorkspaceSettings extends Pick<Contained, "network" | "hide" | "mayListen"> {
+	/** Ends the wait for a copy of the project. The copying goes on, for the next to need one. */
+	readonly signal?: AbortSignal | undefined;
 }
 
 export type Work = Command | Program;
@@ -199,12 +201,14 @@ export interface Workspace {
 	include(path: string): void;
 	/** Ends its processes, and waits until they are gone. */
 	stop(): Promise<void>;
+	/** The room that it takes once it has stopped. */
+	bytes(): Promise<number>;
 	/** Stops it, and removes its files. */
 	discard(): Promise<void>;
 }
 
-/** Nothing that it writes in the project or the home folder outlasts it, caches aside, and it keeps no track of changes. */
-export interface FreshWorkspace extends Workspace {
+/** Nothing that it writes in the project or the home folder outlasts it, caches aside. */
+export interface FreshWorkspace extends Pick<Workspace, "include" | "discard"> {
 	/** The folders that it was given, as absolute paths. */
 	readonly packages: readonly string[];
 }

@@ -13,15 +13,16 @@ import { findProject } from "../../sandbox/project/root.ts";
 import { listed } from "../gate/messages/notes.ts";
 import type { CallShell, RunningExperiment } from "../gate/ports.ts";
 import type { Sandbox } from "../gate/sandbox.ts";
-import type { CommandName } from "../mode/command-names.ts";
 import type { Message } from "../pi/log.ts";
 import type { Check } from "../proposals/checks/evidence.ts";
 import type { DiffStyle } from "../proposals/diff/unified-diff.ts";
 import type { Proposals } from "../proposals/proposals.ts";
+import type { SettingsStore } from "../settings/store.ts";
 import { notify } from "../ui/notify.ts";
 import type { Checked } from "./check/by-model.ts";
 import { type GitState, restoreGitState } from "./git-state.ts";
 import type { ExperimentLog } from "./log.ts";
+import { StoppedWorkspaces } from "./stopped.ts";
 
 const FIRST_NAME = "try";
 /** In a large project the baseline is finished while the experiment runs. */
@@ -34,7 +35,7 @@ interface Needs {
 	readonly sandbox: Sandbox;
 	readonly log: ExperimentLog;
 	readonly proposals: { get(): Promise<Proposals> };
-	readonly commandName: CommandName;
+	readonly settings: Pick<SettingsStore, "current">;
 }
 
 /** One run of an experiment, and what it started from. */
@@ -58,11 +59,11 @@ export class Experiments {
 	private readonly needs: Needs;
 	private readonly queue = createQueue();
 	private pendingSteps = 0;
-	/** Stopped workspaces still hold what git ignores, such as installed packages, for the next start. */
-	private readonly stopped = new Map<string, Workspace>();
+	private readonly stopped: StoppedWorkspaces;
 
 	constructor(needs: Needs) {
 		this.needs = needs;
+		this.stopped = new StoppedWorkspaces(needs.settings, (error) => needs.sandbox.markBroken(error));
 	}
 
 	get isIdle(): boolean {
@@ -70,7 +71,7 @@ export class Experiments {
 	}
 
 	get hasStopped(): boolean {
-		return this.stopped.size > 0;
+		return !this.stopped.isEmpty;
 	}
 
 	/** The name that `experiment start` means. */
@@ -147,12 +148,8 @@ export class Experiments {
 	}
 
 	/** Frees a stopped experiment's files, or all of them. */
-	async forget(name?: string): Promise<void> {
-		for (const [other, workspace] of this.stopped) {
-			if (name !== undefined && other !== name) continue;
-			this.stopped.delete(other);
-			await workspace.discard().catch((error: unknown) => this.needs.sandbox.markBroken(error));
-		}
+	forget(name?: string): Promise<void> {
+		return this.stopped.discard(name);
 	}
 
 	private inTurn<Result>(step: () => Promise<Result>): Promise<Result> {
@@ -168,11 +165,11 @@ export class Experiments {
 		const earlier = await store.experiments.resume(name, ctx);
 		const resumed = earlier?.changes ?? [];
 		const baseline = Baseline.take(findProject(ctx.cwd));
-		const workspace = await session.workspace(name, limits).catch((error: unknown) => {
-			sandbox.markBroken(error);
+		const wasDropped = await this.stopped.release(name);
+		const workspace = await session.workspace(name, { ...limits, signal: ctx.signal }).catch((error: unknown) => {
+			if (!ctx.signal?.aborted) sandbox.markBroken(error);
 			throw error;
 		});
-		this.stopped.delete(name);
 		try {
 			await new SandboxFiles(session, { ...limits, writes: workspace }, ctx.signal).put(resumed);
 		} catch (error) {
@@ -191,13 +188,14 @@ export class Experiments {
 		};
 		this.show(experiment, ctx);
 		log.record({ name, isRunning: true });
-		if (!earlier) return `Experiment "${name}" started.`;
+		const dropped = wasDropped ? " Whatever it had installed or built was dropped, to make room." : "";
+		if (!earlier) return `Experiment "${name}" started.${dropped}`;
 		const { changes, conflicts, missing } = earlier;
 		const taken = changes.length > 0 ? ` with its changes to ${names(changes, ctx)}` : "";
 		const lost =
 			conflicts.length > 0 ? ` These are the user's newer versions, without yours: ${listed(conflicts)}.` : "";
 		const gone = missing.length > 0 ? ` What was left out is gone: ${missing.join("; ")}.` : "";
-		return `Experiment "${name}" resumed${taken}.${lost}${gone}`;
+		return `Experiment "${name}" resumed${taken}.${lost}${gone}${dropped}`;
 	}
 
 	private async keep(experiment: Experiment, isFinished: boolean, ctx: ExtensionContext): Promise<string> {
@@ -206,9 +204,9 @@ export class Experiments {
 		const git = await this.restoreGit(experiment, ctx).catch((): GitState => ({ isUnsettled: true }));
 		try {
 			await workspace.stop();
-			this.stopped.set(name, workspace);
+			const changes = await workspace.changes(await start.baseline).finally(() => this.stopped.add(name, workspace));
 			const run = {
-				...(await workspace.changes(await start.baseline)),
+				...changes,
 				name,
 				testCommand: experiment.testCommand,
 				check: experiment.check,

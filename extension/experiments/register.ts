@@ -3,11 +3,11 @@ import { type Lazy, lazy, load } from "../../lib/lazy.ts";
 import { messageOf } from "../../lib/text.ts";
 import type { ExperimentsPort, WithShell } from "../gate/ports.ts";
 import type { Sandbox } from "../gate/sandbox.ts";
-import type { CommandName } from "../mode/command-names.ts";
 import type { Modes } from "../mode/modes.ts";
 import type { MessageSource } from "../pi/hidden-messages.ts";
 import type { RunCheck } from "../proposals/checks/requests.ts";
 import type { Proposals } from "../proposals/proposals.ts";
+import type { SettingsStore } from "../settings/store.ts";
 import { notify } from "../ui/notify.ts";
 import { registerCloning } from "./cloning.ts";
 import { Experiments } from "./experiments.ts";
@@ -17,13 +17,13 @@ import { wordsIn } from "./words.ts";
 interface Needs {
 	readonly pi: ExtensionAPI;
 	readonly modes: Pick<Modes, "current" | "onStart" | "onSwitch">;
-	readonly commandName: CommandName;
+	readonly settings: Pick<SettingsStore, "current">;
 	readonly sandbox: Sandbox;
 	readonly proposals: Lazy<Proposals>;
 }
 
 /** Ends an experiment with the run, the mode and the session. Call it before the gate is made, which closes the sandbox. */
-export function registerExperiments({ pi, modes, commandName, sandbox, ...needs }: Needs): {
+export function registerExperiments({ pi, modes, settings, sandbox, ...needs }: Needs): {
 	experiments: ExperimentsPort;
 	experimentNotice: MessageSource;
 	/** How the user's checks are run. */
@@ -34,7 +34,7 @@ export function registerExperiments({ pi, modes, commandName, sandbox, ...needs 
 		loaded.onClosed((name) => void experiments.forget(name));
 		return loaded;
 	});
-	const experiments: Experiments = new Experiments({ sandbox, log: new ExperimentLog(pi), proposals, commandName });
+	const experiments: Experiments = new Experiments({ sandbox, log: new ExperimentLog(pi), proposals, settings });
 	/** True if the model has ended the last turn by itself, and not an interrupt or an error. */
 	let hasReplied = false;
 

@@ -68,6 +68,6 @@ export interface FreshRun {
 	/** Sentences on why the run shows nothing about the code: it was stopped, or the sandbox stood in its way. */
 	readonly doubt?: string | undefined;
 	/** The error that tells Pi of an interrupt or a timeout. */
-	readonly stop?: Error;
+	readonly stop?: Error | undefined;
 	readonly packages: readonly string[];
 }

@@ -2,7 +2,7 @@ import { real } from "../../lib/paths.ts";
 import { findProgram } from "../process/programs.ts";
 import { runProgram } from "../process/run.ts";
 
-const NAMES = ["bwrap", "sh", "cp", "rm", "mount", "nsenter", "setpriv", "unshare"] as const;
+const NAMES = ["bwrap", "sh", "cp", "du", "rm", "mount", "nsenter", "setpriv", "unshare"] as const;
 const HELP_TIMEOUT_MS = 10_000;
 
 export type ProgramName = (typeof NAMES)[number];

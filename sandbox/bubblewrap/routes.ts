@@ -17,7 +17,7 @@ export interface Route {
 	args(overlay: Overlay): string[];
 }
 
-const COMMON: readonly ProgramName[] = ["cp", "rm", "mount", "nsenter", "setpriv", "unshare"];
+const COMMON: readonly ProgramName[] = ["cp", "du", "rm", "mount", "nsenter", "setpriv", "unshare"];
 
 export const OVERLAY: Route = {
 	name: "bubblewrap with overlays",

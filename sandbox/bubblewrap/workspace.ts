@@ -2,11 +2,12 @@ import { closeSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { attempt } from "../../lib/attempt.ts";
 import { isInside } from "../../lib/paths.ts";
-import type { Changes, Contained, FreshWorkspace, Hidden } from "../backend.ts";
+import type { Changes, Contained, FreshWorkspace, Hidden, Workspace } from "../backend.ts";
 import type { Baseline } from "../changes/baseline.ts";
 import { Collector } from "../changes/collector.ts";
 import { packagesInHome, packagesInProject } from "../changes/packages.ts";
 import { listeningPorts } from "../network/socket-table.ts";
+import { diskUsage } from "../process/disk-usage.ts";
 import { Mark } from "../process/mark.ts";
 import { quote } from "../process/shell-text.ts";
 import { recordedStore } from "../project/pnpm.ts";
@@ -43,7 +44,7 @@ type Origin =
 	{ readonly earlier: OverlayWorkspace | undefined } | { readonly packagesOf: OverlayWorkspace | undefined };
 
 /** One long-lived sandbox. Its commands join its namespaces, so they share its files, processes and loopback. */
-export class OverlayWorkspace implements FreshWorkspace {
+export class OverlayWorkspace implements Workspace, FreshWorkspace {
 	readonly packages: string[] = [];
 	private readonly sandboxes: Sandboxes;
 	private readonly folder: string;
@@ -134,6 +135,11 @@ export class OverlayWorkspace implements FreshWorkspace {
 	stop(): Promise<void> {
 		this.stopping ??= this.end();
 		return this.stopping;
+	}
+
+	async bytes(): Promise<number> {
+		const { holder, programs } = this.sandboxes.context;
+		return diskUsage(programs.du, [holder.outside(this.folder)]);
 	}
 
 	async discard(): Promise<void> {

@@ -1,5 +1,5 @@
 import { dirname, join } from "node:path";
-import type { Changes, FreshWorkspace, Work } from "../backend.ts";
+import type { FreshWorkspace, Work, WorkspaceSettings } from "../backend.ts";
 import { packagesInHome, packagesInProject } from "../changes/packages.ts";
 import type { Touched } from "../changes/touched.ts";
 import type { CopyContext } from "./context.ts";
@@ -20,16 +20,20 @@ export class FreshCopy implements FreshWorkspace {
 	private readonly home: string;
 	private readonly sandbox: ContainedSandbox;
 
-	static async start(context: CopyContext, limits: Limits, from: CopyWorkspace | undefined): Promise<FreshCopy> {
+	static async start(
+		context: CopyContext,
+		limits: WorkspaceSettings,
+		from: CopyWorkspace | undefined,
+	): Promise<FreshCopy> {
 		// The loopback is the machine's, so a command that may use it would reach a server of the other workspace.
 		const mayListen = limits.mayListen && !from?.hasBackgroundProcess();
-		const fresh = new FreshCopy(context, await context.pool.take(limits.hide.paths, "command"), {
+		const fresh = new FreshCopy(context, await context.pool.take(limits.hide.paths, "command", limits.signal), {
 			...limits,
 			mayListen,
 		});
 		try {
 			furnishHome(fresh.home, limits.hide.paths, context.storage.home);
-			if (from?.copy) await fresh.borrow(from.copy, from.touchedHome);
+			if (from?.copy) await fresh.borrow(from.copy, from.touchedHome, limits.signal);
 			await fresh.sandbox.start(fresh.limits, true);
 			return fresh;
 		} catch (error) {
@@ -51,19 +55,11 @@ export class FreshCopy implements FreshWorkspace {
 		return this.sandbox.run(work, { ...this.limits, network: limits.network }, io);
 	}
 
-	async changes(): Promise<Changes> {
-		throw new Error("a fresh workspace keeps no track of changes");
-	}
-
 	include(): void {}
-
-	stop(): Promise<void> {
-		return this.sandbox.end();
-	}
 
 	async discard(): Promise<void> {
 		const { pool, programs } = this.context;
-		await this.stop();
+		await this.sandbox.end();
 		try {
 			if (!this.sandbox.isEmpty) throw new Error("a process has got away");
 			await removeTree(programs, dirname(this.home));
@@ -73,12 +69,12 @@ export class FreshCopy implements FreshWorkspace {
 		}
 	}
 
-	private async borrow(lender: Copy, touchedHome: Touched | undefined): Promise<void> {
+	private async borrow(lender: Copy, touchedHome: Touched | undefined, signal?: AbortSignal): Promise<void> {
 		const move = (text: string): string => text.replaceAll(`${lender.mapping.prefix}/`, `${this.copy.mapping.prefix}/`);
 		const places = { mapping: { path: move, text: move }, home: this.context.storage.home };
 		const bring = (touched: Touched, folders: readonly string[], top: string): Promise<void> => {
 			this.packages.push(...folders.map((name) => join(touched.top, name)));
-			return replay(touched, folders, top, places);
+			return replay(touched, folders, top, places, signal);
 		};
 		const touched = await lender.touched();
 		await bring(touched, packagesInProject(touched), this.copy.project.copy);

@@ -160,6 +160,7 @@ export class Mirror {
 		}
 		for (const [folder, paths] of sources) await copyInto(this.programs, paths, folder, this.signal);
 		await this.survey.record(keys, (key, isLink) => {
+			this.signal.throwIfAborted();
 			const path = (isLink || mayPointAtProject(this.copy + key)) && pathOf(key, this.copy);
 			if (typeof path === "string") redirect(path, this.places);
 		});

@@ -15,7 +15,13 @@ const ENTRIES_PER_PAUSE = 200;
  * Repeats in `top` what was written and removed in these folders. No command may be alive in `top`. The source may have
  * some, so its files are read one by one: `cp` could be led to a hidden file by a symlink that one swaps in.
  */
-export async function replay(source: Touched, folders: readonly string[], top: string, places: Private): Promise<void> {
+export async function replay(
+	source: Touched,
+	folders: readonly string[],
+	top: string,
+	places: Private,
+	signal?: AbortSignal,
+): Promise<void> {
 	const entries: TouchedEntry[] = [];
 	walk(source.root, true, (entry, _context, siblings) => {
 		const { name, state } = entry;
@@ -27,7 +33,7 @@ export async function replay(source: Touched, folders: readonly string[], top: s
 	});
 	for (const [index, entry] of entries.entries()) {
 		put(entry, join(top, entry.name), places);
-		if ((index + 1) % ENTRIES_PER_PAUSE === 0) await setImmediate();
+		if ((index + 1) % ENTRIES_PER_PAUSE === 0) await setImmediate(undefined, { signal });
 	}
 	// A removed folder is listed as one whose files are removed.
 	for (const { name, state } of entries.reverse()) if (state === "folder") attempt(() => rmdirSync(join(top, name)));

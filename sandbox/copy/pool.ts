@@ -1,8 +1,9 @@
 import { EventEmitter, once } from "node:events";
 import { statfsSync } from "node:fs";
 import { join } from "node:path";
+import { unlessAborted } from "../../lib/abort.ts";
 import type { Selection } from "../changes/selection.ts";
-import { runProgram } from "../process/run.ts";
+import { diskUsage } from "../process/disk-usage.ts";
 import { Copy, type Source } from "./copy.ts";
 import { removeTree } from "./files.ts";
 import type { Programs } from "./programs.ts";
@@ -30,6 +31,8 @@ export class Pool {
 	private readonly lent = new Set<Copy>();
 	private readonly working = new Set<Promise<unknown>>();
 	private warming: Promise<void> | undefined;
+	/** Settles once the copies that nobody waits for any more are idle. */
+	private expected: Promise<unknown> = Promise.resolve();
 	private made = 0;
 	private copyMs = 0;
 
@@ -54,6 +57,7 @@ export class Pool {
 
 	/** Sees to it that there is a copy for commands, so that making one does not count against a command's timeout. */
 	async warm(hidden: readonly string[]): Promise<void> {
+		if (this.idle.length === 0) await this.expected;
 		if (this.idle.length === 0 && this.lent.size === 0) {
 			this.warming ??= this.make(hidden)
 				.then((copy) => this.giveBack(copy))
@@ -64,8 +68,23 @@ export class Pool {
 		await this.warming;
 	}
 
-	/** An up-to-date copy. It waits for one that is in use only as long as making another would take. */
-	async take(hidden: readonly string[], user: "command" | "workspace"): Promise<Copy> {
+	/** An up-to-date copy. After an abort it is still made, and the next to ask waits for it. */
+	take(hidden: readonly string[], user: "command" | "workspace", signal?: AbortSignal): Promise<Copy> {
+		const taking = this.find(hidden, user);
+		return unlessAborted(taking, signal).catch((error: unknown) => {
+			this.expect(taking);
+			throw error;
+		});
+	}
+
+	private expect(coming: Promise<Copy>): void {
+		const arrival = coming.then((copy) => this.giveBack(copy));
+		this.expected = Promise.allSettled([this.expected, arrival]);
+	}
+
+	/** It waits for a copy that is in use only as long as making another would take. */
+	private async find(hidden: readonly string[], user: "command" | "workspace"): Promise<Copy> {
+		if (this.idle.length === 0) await this.expected;
 		await this.warming;
 		const patience = AbortSignal.timeout(Math.ceil(this.copyMs));
 		while (this.idle.length === 0 && this.lent.size > 0 && !patience.aborted) {
@@ -84,7 +103,7 @@ export class Pool {
 			await this.showing("Updating the private copy", copy.update(hidden, earlier));
 		} catch (error) {
 			this.drop(copy);
-			await removeTree(this.programs, copy.folder).catch(() => {});
+			await this.remove(copy);
 			throw error;
 		}
 	}
@@ -98,12 +117,8 @@ export class Pool {
 	}
 
 	/** Takes a workspace's copy back, without the files that it wrote. */
-	async recycle(copy: Copy): Promise<void> {
-		if (this.closing.signal.aborted) return;
-		await this.update(copy, copy.hidden).then(
-			() => this.giveBack(copy),
-			() => {},
-		);
+	recycle(copy: Copy): void {
+		if (!this.closing.signal.aborted) this.expect(this.update(copy, copy.hidden).then(() => copy));
 	}
 
 	/** For a copy that a stray process may still write in. It goes with the session's folder. */
@@ -128,9 +143,7 @@ export class Pool {
 		const measured = new AbortController();
 		// Only a copy that takes a while is worth measuring.
 		const timer = setTimeout(async () => {
-			const du = [this.programs.du, "-sk", ...this.source.origins];
-			const output = await runProgram(du, { cwd: "/", signal: measured.signal }).catch(() => undefined);
-			const bytes = (String(output?.stdout).match(/^\d+/gm) ?? []).reduce((sum, size) => sum + Number(size) * 1024, 0);
+			const bytes = await diskUsage(this.programs.du, this.source.origins, measured.signal);
 			const [size, most] = [bytes, limit].map((amount) => `${(amount / GIB).toFixed(1)} GiB`);
 			if (bytes > limit && !measured.signal.aborted) {
 				stop.abort(new TooLarge(`the project is too large to copy (${size}, and the limit here is ${most})`));
@@ -139,7 +152,7 @@ export class Pool {
 		try {
 			await this.showing("Making a private copy of the project", copy.update(hidden));
 		} catch (error) {
-			await removeTree(this.programs, copy.folder).catch(() => {});
+			await this.remove(copy);
 			throw error;
 		} finally {
 			clearTimeout(timer);
@@ -147,6 +160,11 @@ export class Pool {
 		}
 		this.copyMs = performance.now() - start;
 		return copy;
+	}
+
+	/** A session that is closing removes all its copies without waiting. */
+	private async remove({ folder }: Copy): Promise<void> {
+		if (!this.closing.signal.aborted) await removeTree(this.programs, folder).catch(() => {});
 	}
 
 	private async showing(text: string, work: Promise<void>): Promise<void> {

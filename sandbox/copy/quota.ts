@@ -1,5 +1,5 @@
 import { statfsSync } from "node:fs";
-import { runProgram } from "../process/run.ts";
+import { diskUsage } from "../process/disk-usage.ts";
 import type { Programs } from "./programs.ts";
 import type { Storage } from "./storage.ts";
 
@@ -21,6 +21,8 @@ export class Quota {
 	private readonly maxBytes: number;
 	private readonly storage: Storage;
 	private readonly programs: Programs;
+	/** What stopped workspaces have written, which they keep for their next start. */
+	readonly kept = new Map<object, () => Promise<number>>();
 	private readonly writers = new Set<Writer>();
 	private last = { used: 0, free: 0, time: 0 };
 	private timer: NodeJS.Timeout | undefined;
@@ -58,12 +60,12 @@ export class Quota {
 		const measure = async (): Promise<void> => {
 			const { temp, home, contained } = this.storage;
 			const free = this.free();
-			const [shared, ...own] = await Promise.all([
-				runProgram([this.programs.du, "-sk", temp, home, contained], { cwd: "/" }),
+			const sizes = await Promise.all([
+				diskUsage(this.programs.du, [temp, home, contained]),
+				...[...this.kept.values()].map((bytes) => bytes()),
 				...[...this.writers].map((writer) => writer.bytesWritten()),
 			]);
-			const sizes = (String(shared.stdout).match(/^\d+/gm) ?? []).map((size) => Number(size) * 1024);
-			const used = [...sizes, ...own].reduce((sum, size) => sum + size, 0);
+			const used = sizes.reduce((sum, size) => sum + size, 0);
 			// Each command's own script takes a little room.
 			const hasGrown = this.last.used < this.maxBytes || used > this.last.used + 256 * 1024;
 			if (stopsWriters && used >= this.maxBytes && hasGrown) for (const writer of this.writers) writer.stop();

@@ -1,5 +1,6 @@
 // A session on a private copy: it picks the sandbox and the copy for each piece of work.
 import { readdirSync } from "node:fs";
+import { unlessAborted } from "../../lib/abort.ts";
 import { isInside } from "../../lib/paths.ts";
 import { messageOf } from "../../lib/text.ts";
 import type {
@@ -15,6 +16,7 @@ import type {
 	Spec,
 	Work,
 	Workspace,
+	WorkspaceSettings,
 } from "../backend.ts";
 import { listLost } from "../changes/lost.ts";
 import { Running } from "../process/running.ts";
@@ -107,8 +109,8 @@ export class CopySession implements Session {
 		return this.running.add(
 			{ ...io, stdout: stdout?.add ?? io.stdout, stderr: stderr?.add ?? io.stderr },
 			async (own) => {
-				if (this.needsCopy(work)) await this.warm(spec);
 				try {
+					if (this.needsCopy(work)) await unlessAborted(this.warm(spec), own.signal);
 					const result = await this.run(work, spec, own);
 					const obstacles = result.obstacles.map((one) =>
 						"target" in one ? { ...one, target: translate(one.target, storage) } : one,
@@ -130,20 +132,20 @@ export class CopySession implements Session {
 		return (isWorkspace(writes) && writes.copy?.mapping.path(path)) || path;
 	}
 
-	async workspace(name: string, limits: Limits): Promise<Workspace> {
+	async workspace(name: string, limits: WorkspaceSettings): Promise<Workspace> {
 		this.running.requireOpen();
 		if (this.whyReadOnly) throw new Error(this.whyReadOnly);
 		const workspace = this.workspaces.get(name) ?? new CopyWorkspace(this.context);
 		this.workspaces.set(name, workspace);
 		this.furnish(limits);
-		await workspace.start(limits).catch((error) => {
+		await unlessAborted(workspace.start(limits), limits.signal).catch((error) => {
 			if (error instanceof TooLarge) this.whyReadOnly = error.message;
 			throw error;
 		});
 		return workspace;
 	}
 
-	async freshWorkspace(limits: Limits, from?: Workspace): Promise<FreshWorkspace> {
+	async freshWorkspace(limits: WorkspaceSettings, from?: Workspace): Promise<FreshWorkspace> {
 		this.running.requireOpen();
 		if (this.whyReadOnly) throw new Error(this.whyReadOnly);
 		this.furnish(limits);
@@ -185,14 +187,14 @@ export class CopySession implements Session {
 	private async runOnce(work: Work, spec: Contained, io: TaskIo): Promise<Result> {
 		const { pool, cwd } = this.context;
 		if (this.guarantees.length > 0) this.furnish(spec);
-		const copy = this.needsCopy(work) ? await pool.take(spec.hide.paths, "command") : undefined;
+		const copy = this.needsCopy(work) ? await pool.take(spec.hide.paths, "command", io.signal) : undefined;
 		const sandbox = new ContainedSandbox(this.context, copy);
 		try {
 			const ended = await sandbox
 				.start(spec, false)
 				.then(() => sandbox.run(work, spec, io))
 				.finally(() => sandbox.end());
-			const touched = await copy?.finish().catch(() => undefined);
+			const touched = io.signal.aborted ? undefined : await copy?.finish().catch(() => undefined);
 			return touched ? { ...ended, lost: listLost(touched, cwd) } : ended;
 		} finally {
 			if (copy && sandbox.isEmpty) pool.giveBack(copy);

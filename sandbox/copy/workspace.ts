@@ -1,9 +1,11 @@
 import { join } from "node:path";
+import { lazy } from "../../lib/lazy.ts";
 import { createQueue } from "../../lib/queue.ts";
-import type { Changes, Work, Workspace } from "../backend.ts";
+import type { Changes, Work, Workspace, WorkspaceSettings } from "../backend.ts";
 import type { Baseline } from "../changes/baseline.ts";
 import { Collector } from "../changes/collector.ts";
 import type { Touched } from "../changes/touched.ts";
+import { diskUsage } from "../process/disk-usage.ts";
 import type { CopyContext } from "./context.ts";
 import type { Copy } from "./copy.ts";
 import { HomeWrites } from "./home-writes.ts";
@@ -34,17 +36,19 @@ export class CopyWorkspace implements Workspace {
 		this.context = context;
 	}
 
-	start(limits: Limits): Promise<void> {
+	start({ signal, ...limits }: WorkspaceSettings): Promise<void> {
 		return this.inTurn(async () => {
 			if (this.isStarted) return;
-			const { pool } = this.context;
+			const { pool, quota } = this.context;
+			quota.kept.delete(this);
 			const earlier = this.isOurs ? this.copy : undefined;
 			this.copy = undefined;
 			this.isOurs = true;
 			await this.noting;
 			await this.homeWrites?.remove();
 			if (earlier) await pool.update(earlier, limits.hide.paths, this.collector?.selection);
-			this.copy = earlier ?? (await pool.take(limits.hide.paths, "workspace"));
+			this.copy = earlier ?? (await pool.take(limits.hide.paths, "workspace", signal));
+			signal?.throwIfAborted();
 			this.collector = new Collector(this.copy.project.original);
 			this.homeWrites = new HomeWrites(this.context, join(this.copy.folder, "home"));
 			await this.sandboxFor(limits);
@@ -116,7 +120,13 @@ export class CopyWorkspace implements Workspace {
 			await this.endSandbox();
 			await this.noting;
 			this.homeWrites?.takeBack();
+			const { copy } = this;
+			if (copy) this.context.quota.kept.set(this, lazy(() => copy.bytesWritten()).get);
 		});
+	}
+
+	async bytes(): Promise<number> {
+		return this.copy ? diskUsage(this.context.programs.du, [this.copy.folder]) : 0;
 	}
 
 	async discard(): Promise<void> {
@@ -124,8 +134,9 @@ export class CopyWorkspace implements Workspace {
 		await this.inTurn(async () => {
 			const { copy } = this;
 			this.copy = undefined;
+			this.context.quota.kept.delete(this);
 			await this.homeWrites?.remove();
-			if (copy && this.isOurs) await this.context.pool.recycle(copy);
+			if (copy && this.isOurs) this.context.pool.recycle(copy);
 		});
 	}
 

@@ -1,4 +1,3 @@
-import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT } from "../paths.ts";
 import { median, printTable, run } from "./measure.ts";
@@ -19,10 +18,7 @@ export async function benchCheck(scratch: string, env: NodeJS.ProcessEnv): Promi
 		const project = join(scratch, `check${size}`);
 		await makeProject(project, size);
 		for (const backend of ["bubblewrap", "landstrip"]) {
-			const agent = join(scratch, `agent-${backend}`);
-			mkdirSync(agent, { recursive: true });
-			writeFileSync(join(agent, "discuss-mode.json"), JSON.stringify({ backend }));
-			const pi = new ScriptedPi(ROOT, project, { ...env, PI_CODING_AGENT_DIR: agent });
+			const pi = new ScriptedPi(ROOT, project, ScriptedPi.on(backend, scratch, env));
 			const times = async (before: string, rounds: number): Promise<number[]> => {
 				const [, ...checks] = await pi.calls([`experiment start && ${before}`, ...Array(rounds).fill(CHECK)]);
 				const odd = checks.find(({ result }) => !result.includes("fails without"));

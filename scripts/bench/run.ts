@@ -28,6 +28,7 @@ try {
 		sandbox: async () => (await import("./sandbox.ts")).benchSandbox(project),
 		copy: async () => (await import("./copy.ts")).benchCopy(),
 		check: async () => (await import("./check.ts")).benchCheck(scratch, env),
+		leaving: async () => (await import("./leaving.ts")).benchLeaving(scratch, env),
 		session: async () => (await import("./session.ts")).benchSession(project, env),
 	};
 	if (values.only !== undefined && !Object.hasOwn(parts, values.only))

@@ -1,8 +1,10 @@
 import { type ChildProcessByStdio, spawn } from "node:child_process";
 import { once } from "node:events";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import type { Readable, Writable } from "node:stream";
+import { setTimeout } from "node:timers/promises";
 import { PI_CLI } from "../paths.ts";
 
 interface Event {
@@ -58,9 +60,30 @@ export class ScriptedPi {
 		return calls;
 	}
 
+	/** Returns while the command has been running for a while. */
+	async begin(command: string, milliseconds: number): Promise<void> {
+		this.send({ type: "prompt", message: command });
+		await this.next("tool_execution_start");
+		await setTimeout(milliseconds);
+	}
+
+	/** As Esc does. Returns once the run is over. */
+	async interrupt(): Promise<void> {
+		this.send({ type: "abort" });
+		await this.next("agent_settled");
+	}
+
 	async close(): Promise<void> {
 		this.child.stdin.end();
 		await this.closed;
+	}
+
+	/** The environment for a Pi that uses this backend. */
+	static on(backend: string, scratch: string, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+		const agent = join(scratch, `agent-${backend}`);
+		mkdirSync(agent, { recursive: true });
+		writeFileSync(join(agent, "discuss-mode.json"), JSON.stringify({ backend }));
+		return { ...env, PI_CODING_AGENT_DIR: agent };
 	}
 
 	private send(command: object): void {

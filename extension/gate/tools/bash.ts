@@ -9,6 +9,7 @@ import {
 	type ExtensionContext,
 	type ToolDefinition,
 } from "@earendil-works/pi-coding-agent";
+import { unlessAborted } from "../../../lib/abort.ts";
 import { messageOf } from "../../../lib/text.ts";
 import type { Segment } from "../../../policy/experiment.ts";
 import type { Io, Session } from "../../../sandbox/backend.ts";
@@ -140,7 +141,13 @@ export class BashCall implements CallShell {
 	}
 
 	runFresh(order: FreshOrder): Promise<FreshRun> {
-		return runFresh(order, (command, target, io) => this.exec(command, target, io), this.needs, this.ctx);
+		const signal = AbortSignal.any([order.signal, this.options.signal ?? []].flat());
+		return runFresh(
+			{ ...order, signal },
+			(command, target, io) => this.exec(command, target, io),
+			this.needs,
+			this.ctx,
+		);
 	}
 
 	private async runOnHost(command: string, onData: (chunk: Buffer) => void): Promise<number> {
@@ -172,6 +179,7 @@ export class BashCall implements CallShell {
 				if (outcome.ran) {
 					target.experiment?.noteCommand(command);
 					for (const note of await commandNotes(command, tail, outcome, target, this.needs, this.ctx)) this.note(note);
+					if (outcome.obstacles.some(({ kind }) => kind === "size-limit")) await this.makeRoom();
 				} else if (stop) this.note("It did not run.");
 				else if ("status" in outcome) this.note("It did not run: the user's shellCommandPrefix ended the shell.");
 				else {
@@ -185,6 +193,13 @@ export class BashCall implements CallShell {
 		}).then(({ stop, status }) => (stop ? Promise.reject(stop) : status));
 	}
 
+	private async makeRoom(): Promise<void> {
+		const { experiments } = this.needs;
+		if (!experiments.hasStopped) return;
+		await experiments.forget();
+		this.note("What stopped experiments had installed or built is now dropped, which may be room enough.");
+	}
+
 	private async exec(
 		command: string,
 		{ session, spec }: Target,
@@ -193,10 +208,10 @@ export class BashCall implements CallShell {
 		const { shell, sandbox } = this.needs;
 		const work = { command, cwd: this.ctx.cwd, env: withoutPreload(this.options.env ?? process.env) };
 		try {
-			await session.warm(spec);
+			await unlessAborted(session.warm(spec), this.options.signal);
 			return await this.timed((signal) => execCommand(session, shell, work, spec, { ...io, signal }), io.signal);
 		} catch (error) {
-			if (!(error instanceof RangeError)) sandbox.markBroken(error);
+			if (!(error instanceof RangeError || this.options.signal?.aborted)) sandbox.markBroken(error);
 			throw error;
 		}
 	}

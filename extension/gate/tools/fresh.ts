@@ -12,6 +12,7 @@ import type { Target } from "./target.ts";
 
 const TAIL_BYTES = 64 * 1024;
 const KILLED = 137;
+const INTERRUPTED = "It was interrupted.";
 const SHARED_PORTS = "It may not open a local port while the experiment has a background process. End that first.";
 
 type Exec = (command: string, target: Target, io: Io) => Promise<Timed<Outcome | EndedByPrefix>>;
@@ -28,7 +29,11 @@ export async function runFresh(
 	if ("reason" in action) throw new Error(action.reason);
 	return needs.renewal
 		.withSession(ctx, (session) => runIn(session, order, exec, needs, ctx))
-		.catch((error: unknown) => ({ output: "", packages: [], doubt: `It could not be set up: ${messageOf(error)}.` }));
+		.catch((error: unknown) => {
+			const { aborted } = order.signal;
+			const doubt = aborted ? INTERRUPTED : `It could not be set up: ${messageOf(error)}.`;
+			return { output: "", packages: [], doubt, stop: aborted ? new Error("aborted") : undefined };
+		});
 }
 
 async function runIn(
@@ -39,7 +44,7 @@ async function runIn(
 	ctx: ExtensionContext,
 ): Promise<FreshRun> {
 	const { networkNotes, ...limits } = await needs.sandbox.limits(ctx, { isOnline: true });
-	const workspace = await session.freshWorkspace(limits, packagesOf).catch((error: unknown) => {
+	const workspace = await session.freshWorkspace({ ...limits, signal }, packagesOf).catch((error: unknown) => {
 		networkNotes("");
 		throw error;
 	});
@@ -55,7 +60,7 @@ async function runIn(
 		const run = { output: String(tail), packages: workspace.packages };
 		if (stop) {
 			const isLate = stop.message !== "aborted" || signal.reason?.name === "TimeoutError";
-			return { ...run, stop, doubt: isLate ? "It timed out." : "It was interrupted." };
+			return { ...run, stop, doubt: isLate ? "It timed out." : INTERRUPTED };
 		}
 		if (!outcome.ran)
 			return {
