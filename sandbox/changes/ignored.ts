@@ -75,7 +75,7 @@ function readScope(project: string, folder: string, outer: Scope | undefined): S
 		const base = relative(repository?.top ?? project, folder);
 		return {
 			repository,
-			rules: newRules()
+			rules: newRules(repository && ignoresCase(repository, project))
 				.add(outer.rules)
 				.add(patterns.map((pattern) => rebase(pattern, base))),
 		};
@@ -85,20 +85,21 @@ function readScope(project: string, folder: string, outer: Scope | undefined): S
 				readPatterns(real(file) ?? file),
 			)
 		: CACHE_FOLDERS.map((name) => `${name}/`);
-	return { repository, rules: compile([...general, ...patterns].join("\n")) };
+	return { repository, rules: compile([...general, ...patterns].join("\n"), own && ignoresCase(own, project)) };
 }
 
-let lastCompiled: { readonly text: string; readonly rules: Ignore } | undefined;
+let lastCompiled: { readonly text: string; readonly ignorecase: boolean; readonly rules: Ignore } | undefined;
 
 /** Every command's report needs the rules of the project's top, which seldom change. */
-function compile(text: string): Ignore {
-	if (lastCompiled?.text !== text) lastCompiled = { text, rules: newRules().add(text) };
+function compile(text: string, ignorecase = false): Ignore {
+	if (lastCompiled?.text !== text || lastCompiled.ignorecase !== ignorecase)
+		lastCompiled = { text, ignorecase, rules: newRules(ignorecase).add(text) };
 	// A copy shares the compiled patterns, but not the memory of every path that was asked about.
-	return newRules().add(lastCompiled.rules);
+	return newRules(ignorecase).add(lastCompiled.rules);
 }
 
-function newRules(): Ignore {
-	return ignore({ ignorecase: false, allowRelativePaths: true });
+function newRules(ignorecase = false): Ignore {
+	return ignore({ ignorecase, allowRelativePaths: true });
 }
 
 function readPatterns(file: string): string[] {
@@ -132,6 +133,13 @@ const excludesFile = untilChanged(
 		const usual = join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "git/ignore");
 		return resolve(repository.top, named || usual);
 	},
+);
+
+/** Git sets this when it makes a repository on a file system that ignores case, as macOS's does. */
+const ignoresCase = untilChanged(
+	(repository) => join(repository.commonFolder, "config"),
+	(repository, project) =>
+		String(new Git(repository, project).ask(["config", "--bool", "--get", "core.ignorecase"])).trim() === "true",
 );
 
 /** The tracked files, and the folders that hold one. */

@@ -31,7 +31,7 @@ test("it agrees with git on nested files, negations, excludes and tracked files"
 		`build/new build/tracked a/build/out x.log a/keep.log top a/top a/here a/c/here a/x/y a/c/x/y a/c/d.tmp d.tmp
 		[b]/odd b/odd local a/f.swp node_modules/x X.LOG`.split(/\s+/);
 	for (const path of paths) mkdirSync(dirname(join(project, path)), { recursive: true });
-	const { stdout } = spawnSync("git", ["-c", "core.ignoreCase=false", "check-ignore", ...paths], {
+	const { stdout } = spawnSync("git", ["check-ignore", ...paths], {
 		cwd: project,
 		encoding: "utf8",
 	});
@@ -42,6 +42,14 @@ test("it agrees with git on nested files, negations, excludes and tracked files"
 		true,
 		true,
 	]);
+});
+
+test("case is ignored where the repository says so, as on macOS", () => {
+	for (const isSet of [true, false]) {
+		const files = { ".gitignore": "*.log\n", "a/.gitignore": "out\n" };
+		const ignored = ignoredIn(makeProject(files, `git init -q && git config core.ignorecase ${isSet}`));
+		expect(["X.LOG", "a/X.LOG", "a/Out"].map((path) => ignored.has(path, false))).toEqual([isSet, isSet, isSet]);
+	}
 });
 
 test("a repository inside the project goes by its own rules, and no hook runs", () => {
