@@ -1,9 +1,10 @@
 import { EventEmitter, once } from "node:events";
-import { statfsSync } from "node:fs";
+import { statfsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { unlessAborted } from "../../lib/abort.ts";
 import type { Selection } from "../changes/selection.ts";
 import { diskUsage } from "../process/disk-usage.ts";
+import { IS_MAC } from "../process/programs.ts";
 import { Copy, type Source } from "./copy.ts";
 import { removeTree } from "./files.ts";
 import type { Programs } from "./programs.ts";
@@ -139,7 +140,9 @@ export class Pool {
 		const signal = AbortSignal.any([stop.signal, this.closing.signal]);
 		const copy = new Copy(join(this.folder, String(this.made++)), this.source, this.home, this.programs, signal);
 		const { bavail, bsize } = statfsSync(this.folder);
-		const limit = Math.min(MAX_PROJECT_BYTES, (bavail * bsize) / 2);
+		// On one APFS volume the copy is made of clones, which take no space.
+		const isCloned = IS_MAC && this.source.origins.every((path) => statSync(path).dev === statSync(this.folder).dev);
+		const limit = isCloned ? MAX_PROJECT_BYTES : Math.min(MAX_PROJECT_BYTES, (bavail * bsize) / 2);
 		const measured = new AbortController();
 		// Only a copy that takes a while is worth measuring.
 		const timer = setTimeout(async () => {
