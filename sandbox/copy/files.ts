@@ -58,13 +58,23 @@ export function guardFolders(folders: readonly string[]): () => boolean {
 export async function removeTree(programs: Programs, path: string): Promise<void> {
 	const remove = () => runProgram([programs.rm, "-rf", "--", path], { cwd: "/" });
 	if ((await remove()).status === 0 || !inspect(path)?.isDirectory()) return;
+	if (IS_MAC) {
+		await unlock([path]);
+		// An ACL can forbid deleting, as those of ~/Documents and its like do.
+		await runProgram([programs.chmod, "-R", "-N", path], { cwd: "/" });
+	}
 	// Go's module cache, for one, is made of read-only folders.
 	await runProgram([programs.chmod, "-R", "u+rwx", path], { cwd: "/" });
 	const { status, stderr } = await remove();
 	if (status !== 0) throw new Error(stderr.split("\n")[0]);
 }
 
-/** The same for a sandbox's own folder, without starting a program unless a command has filled it. */
+/** On macOS, `cp` copies the flags that keep even its owner from replacing or removing a file. This takes them off. */
+export async function unlock(trees: readonly string[]): Promise<void> {
+	await runProgram(["/usr/bin/chflags", "-R", "nouchg,nouappnd", ...trees], { cwd: "/" });
+}
+
+/** `removeTree` for a sandbox's own folder, without starting a program unless a command has filled it. */
 export async function removeSandboxFolder(programs: Programs, folder: string): Promise<void> {
 	try {
 		for (const path of [join(folder, "io"), folder]) {

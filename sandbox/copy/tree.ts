@@ -1,10 +1,12 @@
 // Lists, dates and copies the entries of a folder tree.
 import { closeSync, lstatSync, openSync, statfsSync, utimesSync } from "node:fs";
+import { basename, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { attempt } from "../../lib/attempt.ts";
 import { type FolderEntry, listFolder, pathFromBytes, systemPath } from "../../lib/file-names.ts";
 import { IS_MAC } from "../process/programs.ts";
 import { runProgram } from "../process/run.ts";
+import { unlock } from "./files.ts";
 import type { Programs } from "./programs.ts";
 
 /** A path below the top of a tree, as lib/file-names.ts spells it. It is empty for the top, and starts with a slash otherwise. */
@@ -106,8 +108,9 @@ export async function copyInto(
 	signal: AbortSignal,
 ): Promise<void> {
 	for (let start = 0; start < sources.length; start += PATHS_AT_ONCE) {
+		const batch = sources.slice(start, start + PATHS_AT_ONCE);
 		const copy = (...flags: string[]) =>
-			runProgram([programs.cp, "-a", ...flags, "--", ...sources.slice(start, start + PATHS_AT_ONCE), folder], {
+			runProgram([programs.cp, "-a", ...flags, "--", ...batch, folder], {
 				cwd: "/",
 				env: { LC_ALL: "C" },
 				signal,
@@ -117,6 +120,7 @@ export async function copyInto(
 		if (/reflink|clonefile/.test(stderr)) ({ status, stderr } = await copy());
 		const fatal = stderr.split("\n").find((line) => line && !TOLERATED.test(line));
 		if (status > KILLED || (status !== 0 && fatal)) throw new Error(fatal ?? "cp was killed");
+		if (IS_MAC) await unlock(batch.map((source) => join(folder, basename(source))));
 	}
 }
 
