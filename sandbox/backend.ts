@@ -13,8 +13,12 @@ export interface Backend {
 export interface Failure {
 	/** A clause: "there is no `bwrap` on PATH outside the project". */
 	readonly why: string;
-	/** A sentence on what the user can do. There is none where the user chose to do without. */
-	readonly remedy?: string;
+	/** A sentence on what the user can do, if that is known. */
+	readonly remedy?: string | undefined;
+	/** True if this remedy asks less of the user than those of the better backends. */
+	readonly isEasiest?: boolean;
+	/** True if the backend would be used with `SessionOptions.sharedSignals`. */
+	readonly lacksOnlySignals?: boolean;
 }
 
 /** What a backend is told of the Pi that it serves. */
@@ -25,6 +29,8 @@ export interface SessionOptions {
 	readonly programFolders: readonly string[];
 	/** How much the commands of one session may write. */
 	readonly maxBytes: number;
+	/** The user has accepted that, where the kernel cannot prevent it, a command can signal their other processes. */
+	readonly sharedSignals?: boolean | undefined;
 	/** Tells the user of slow work. Called with nothing once it is over. */
 	readonly onProgress?: (text: string | undefined) => void;
 }
@@ -102,10 +108,13 @@ export interface Abilities {
 	readonly privateFolders: readonly string[];
 }
 
-/** What the self-test tried. */
+/** What the self-test tried. In a session, only what the user has accepted may fail to hold. */
 export interface Guarantee {
+	/** Starts with "cannot" for harm, and with "can" for work. */
 	readonly name: string;
 	readonly holds: boolean;
+	/** What work that failed ran into. */
+	readonly error?: string;
 }
 
 export interface Session {

@@ -1,7 +1,8 @@
 import { load } from "../lib/lazy.ts";
 import type { Backend, Failure, Session, SessionOptions } from "./backend.ts";
+import { IS_MAC } from "./process/programs.ts";
 
-export type BackendChoice = "auto" | "bubblewrap" | "landstrip";
+export type BackendChoice = "auto" | "bubblewrap" | "landstrip" | "seatbelt";
 
 export interface Opened {
 	/** From the best backend that passed its self-test, if one did. */
@@ -14,8 +15,13 @@ export interface Opened {
 async function* candidates(choice: BackendChoice): AsyncGenerator<Backend> {
 	const usesBubblewrap = choice === "bubblewrap" || (choice === "auto" && process.platform === "linux");
 	const bubblewrap = usesBubblewrap ? await load(() => import("./bubblewrap/index.ts")) : undefined;
-	yield* bubblewrap?.OVERLAY_BACKENDS ?? [];
-	if (choice !== "bubblewrap") yield (await load(() => import("./landstrip/index.ts"))).LANDSTRIP;
+	if (bubblewrap) yield bubblewrap.OVERLAYS;
+	if (choice !== "bubblewrap") {
+		// On macOS "landstrip" means the private copy too.
+		yield choice === "seatbelt" || IS_MAC
+			? (await load(() => import("./seatbelt/index.ts"))).SEATBELT
+			: (await load(() => import("./landstrip/index.ts"))).LANDSTRIP;
+	}
 	if (bubblewrap) yield bubblewrap.READ_ONLY_BACKEND;
 }
 

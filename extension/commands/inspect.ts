@@ -2,6 +2,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { count, oneLine } from "../../lib/text.ts";
 import type { Opened } from "../../sandbox/index.ts";
+import { describeBroken } from "../../sandbox/self-test/broken.ts";
 import { canAsk } from "../gate/ask/calls.ts";
 import type { Action } from "../gate/decide.ts";
 import type { Decider } from "../gate/decider.ts";
@@ -76,10 +77,11 @@ export async function statusText(needs: InspectNeeds, ctx: ExtensionContext): Pr
 
 function sandboxLines({ session, failures }: Opened): string[] {
 	if (!session) return [`Sandbox: none, as ${describeFailures(failures)}`];
+	const broken = describeBroken(session.guarantees);
 	return [
 		`Sandbox: ${session.abilities.summary}.`,
 		...(failures.length > 0 ? [`Not used, as ${describeFailures(failures)}`] : []),
-		`Self-test: ${session.guarantees.map(({ name, holds }) => `${holds ? "✓" : "✗"} ${name}`).join(", ")}`,
+		broken ? `Self-test passed, except that ${broken}, which you have accepted.` : "Self-test passed.",
 	];
 }
 

@@ -8,6 +8,7 @@ import { isFileTool, type Tools } from "../pi/tools.ts";
 import type { SettingsStore } from "../settings/store.ts";
 import type { Asker } from "./ask/calls.ts";
 import type { Decider, Decision } from "./decider.ts";
+import type { Fallback } from "./fallback.ts";
 import { type Call, commandOf } from "./judge.ts";
 import { scratchHint } from "./messages/notes.ts";
 import { EXPERIMENT_GONE, type Refusal, refusalText } from "./messages/refusal.ts";
@@ -25,6 +26,7 @@ interface Needs {
 	readonly renewal: Renewal;
 	readonly experiments: ExperimentsPort;
 	readonly asker: Asker;
+	readonly fallback: Fallback;
 	readonly proposals: { get(): Promise<ProposalsPort> };
 	/** Whether this turn's tools have the detour. After a switch in mid-turn they are still Pi's own. */
 	hasDetour(): boolean;
@@ -86,13 +88,21 @@ export class Gate {
 	}
 
 	private async admit(call: Call, ctx: ExtensionContext): Promise<Admission | string> {
-		const { renewal, experiments } = this.needs;
+		const { renewal, experiments, fallback } = this.needs;
 		await renewal.ifStale(ctx);
 		const command = call.toolName === "bash" ? commandOf(call) : undefined;
 		const words = typeof command === "string" ? experiments.wordsIn(command) : undefined;
-		if (words) return this.admitWords(call, words, ctx);
+		if (words) return (await fallback.onNeed(ctx)) ? this.admit(call, ctx) : this.admitWords(call, words, ctx);
 		const decision = await this.decide(call, ctx);
+		if (this.needsSandbox(call, decision) && (await fallback.onNeed(ctx))) return this.admit(call, ctx);
 		return (await this.objection(call, decision, ctx)) ?? decision;
+	}
+
+	/** A read that runs as typed, and a call that is refused for what it does, would fare no better with one. */
+	private needsSandbox({ toolName }: Call, { verdict, action }: Decision): boolean {
+		if (toolName !== "bash") return false;
+		if (verdict.kind !== "read") return verdict.kind === "unproven";
+		return action.do !== "run" || this.needs.settings.current.sandbox === "all";
 	}
 
 	private async decide(call: Call, ctx: ExtensionContext): Promise<Decision> {
@@ -140,17 +150,11 @@ export class Gate {
 
 	/** Returns the refusal, or undefined if the call may run as decided. */
 	private async objection(call: Call, decision: Decision, ctx: ExtensionContext): Promise<string | undefined> {
-		const { sandbox, experiments, settings } = this.needs;
+		const { experiments, settings } = this.needs;
 		const { verdict, action, session } = decision;
-		if (call.toolName === "bash") {
+		if (call.toolName === "bash" && verdict.kind === "unproven" && !experiments.current) {
 			const command = commandOf(call);
-			if (verdict.kind === "unproven" && !experiments.current)
-				this.recent = [command, ...this.recent.filter((other) => other !== command)].slice(0, RECENT_COMMANDS);
-			const needsSandbox =
-				verdict.kind === "read"
-					? action.do !== "run" || settings.current.sandbox === "all"
-					: verdict.kind === "unproven";
-			if (!session && needsSandbox) await sandbox.warnOfNone(ctx);
+			this.recent = [command, ...this.recent.filter((other) => other !== command)].slice(0, RECENT_COMMANDS);
 		}
 		switch (action.do) {
 			case "run":

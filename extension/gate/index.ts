@@ -7,6 +7,7 @@ import type { SettingsStore } from "../settings/store.ts";
 import { Asker, canAsk } from "./ask/calls.ts";
 import { LocalPortsQuestion } from "./ask/local-ports.ts";
 import { Decider } from "./decider.ts";
+import { Fallback } from "./fallback.ts";
 import { Gate } from "./gate.ts";
 import type { Checker } from "./hook.ts";
 import { Judge } from "./judge.ts";
@@ -51,7 +52,8 @@ export function createGate(needs: Needs): GateParts {
 	const renewal = new Renewal(sandbox, experiments);
 	const asker = new Asker(pi, modes, settings);
 	const midTurn = new MidTurn(judge, experiments);
-	const gate = new Gate({ ...needs, decider, renewal, asker, hasDetour: (): boolean => takeover.hasDetour });
+	const fallback = new Fallback(sandbox, settings);
+	const gate = new Gate({ ...needs, decider, renewal, asker, fallback, hasDetour: (): boolean => takeover.hasDetour });
 	const localPorts = new LocalPortsQuestion(settings);
 	const takeover = new Takeover(pi, tools, shell, createDetour({ ...needs, gate, decider, renewal, localPorts }));
 
@@ -66,6 +68,7 @@ export function createGate(needs: Needs): GateParts {
 		if (modes.current === "off") return;
 		await renewal.ifStale(ctx);
 		await sandbox.refresh();
+		await fallback.onPrompt(ctx);
 	});
 	pi.on("turn_end", (_event, ctx) => endTurn(ctx));
 	pi.on("agent_settled", (_event, ctx) => {

@@ -7,10 +7,8 @@ import type { Contained, Failure, Hidden, Session, Shell } from "../../sandbox/b
 import { Secrets } from "../../sandbox/hidden/index.ts";
 import { type Opened, openSandbox } from "../../sandbox/index.ts";
 import { findProject } from "../../sandbox/project/root.ts";
-import { processState } from "../mode/state.ts";
 import type { Tools } from "../pi/tools.ts";
 import type { SettingsStore } from "../settings/store.ts";
-import { notify } from "../ui/notify.ts";
 
 interface Needs {
 	readonly settings: SettingsStore;
@@ -23,7 +21,10 @@ export interface Limits extends Omit<Contained, "writes"> {
 	networkNotes(output: string, calledPorts?: readonly number[]): string[];
 }
 
-const without = (failure: Failure): Opened => ({ session: undefined, failures: [failure] });
+/** `isChosen` says that the user has chosen to do without a sandbox. */
+type Found = Opened & { readonly isChosen?: boolean };
+
+const without = (failure: Failure, isChosen = false): Found => ({ session: undefined, failures: [failure], isChosen });
 
 /** This Pi session's sandbox: opens the best backend that the settings and the bash tool permit, and sets its limits. */
 export class Sandbox {
@@ -39,12 +40,12 @@ export class Sandbox {
 	}
 
 	/** The first call runs the self-test. */
-	async get(ctx: ExtensionContext): Promise<Opened> {
+	async get(ctx: ExtensionContext): Promise<Found> {
 		const { settings, tools, shell } = this.needs;
-		const { sandbox, backend, sizeLimitMiB } = settings.current;
-		if (sandbox === "off") return without({ why: 'the "sandbox" setting is "off"' });
+		const { sandbox, backend, sizeLimitMiB, sharedSignals } = settings.current;
+		if (sandbox === "off") return without({ why: 'the "sandbox" setting is "off"' }, true);
 		const owner = tools.owner("bash");
-		if (owner === undefined) return without({ why: "this Pi has no bash tool" });
+		if (owner === undefined) return without({ why: "this Pi has no bash tool" }, true);
 		// Its commands may run on another machine, or not through a shell at all.
 		if (tools.provider("bash") === "another") {
 			const why = `another extension provides the bash tool (${owner})`;
@@ -57,6 +58,7 @@ export class Sandbox {
 				shell,
 				programFolders: [join(getAgentDir(), "bin")],
 				maxBytes: sizeLimitMiB * 2 ** 20,
+				sharedSignals,
 				onProgress: (text) => this.open && ctx.ui.setStatus("discuss-mode-progress", text),
 			}),
 		};
@@ -96,17 +98,6 @@ export class Sandbox {
 		};
 	}
 
-	/** Says once why there is none, unless that was the user's choice. */
-	async warnOfNone(ctx: ExtensionContext): Promise<void> {
-		const { session, failures } = await this.get(ctx);
-		const hides = isHiding(this.needs.settings) ? " Commands are asked about, as they could read what you hide." : "";
-		const text = `Tests and scripts cannot run in a sandbox here: ${describeFailures(failures)}${hides}`;
-		const { warned } = processState();
-		if (session || warned.has(text) || !(hides || failures.some(({ remedy }) => remedy))) return;
-		warned.add(text);
-		notify(ctx, text, "warning");
-	}
-
 	/** Makes the user's latest files visible. */
 	async refresh(): Promise<void> {
 		await (await this.open?.opened)?.session?.refresh().catch((error: unknown) => this.markBroken(error));
@@ -120,8 +111,8 @@ export class Sandbox {
 	}
 
 	private get fingerprint(): string {
-		const { backend, sizeLimitMiB } = this.needs.settings.current;
-		return `${backend} ${sizeLimitMiB}`;
+		const { backend, sizeLimitMiB, sharedSignals } = this.needs.settings.current;
+		return `${backend} ${sizeLimitMiB} ${sharedSignals === true}`;
 	}
 }
 

@@ -31,6 +31,7 @@ export function describeRule(subject: ListedRule["subject"], rule: ListedRule["r
 		hosts: `reading from ${rule}`,
 		localPorts: `all traffic to local port ${rule}`,
 		sharedLocalPorts: "commands that open a local port to reach the other ones",
+		sharedSignals: "contained commands to signal your other processes",
 	}[subject];
 }
 
@@ -67,6 +68,12 @@ export async function allowHostInProject(settings: SettingsStore, host: string, 
 /** Records that in this project a command that opens a local port may reach the machine's other local ports. */
 export async function acceptSharedLocalPorts(settings: SettingsStore, ctx: ExtensionContext): Promise<void> {
 	await setValue(settings.userFile, ["projects", ctx.cwd, "sharedLocalPorts"], true);
+	await settings.load(ctx);
+}
+
+/** Records that a contained command may signal the user's other processes. That depends on the kernel, not the project. */
+export async function acceptSharedSignals(settings: SettingsStore, ctx: ExtensionContext): Promise<void> {
+	await setValue(settings.userFile, ["sharedSignals"], true);
 	await settings.load(ctx);
 }
 

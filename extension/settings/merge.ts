@@ -66,6 +66,7 @@ function merge(layers: readonly Layer[]): Settings {
 		startIn: layers.map(({ written }) => written.startIn).find((mode) => mode && mode !== "off") ?? DEFAULTS.startIn,
 		sandbox: single("sandbox"),
 		backend: single("backend"),
+		sharedSignals: last((it) => it.sharedSignals),
 		experiments: single("experiments"),
 		sizeLimitMiB: single("sizeLimitMiB"),
 		onUnknown: single("onUnknown"),
@@ -135,6 +136,7 @@ function listRules({ written, origin, file, keys }: Layer): ListedRule[] {
 	for (const rule of localPorts) rules.push({ subject: "localPorts", effect, rule, ...at("network", "localPorts") });
 	if (written.sharedLocalPorts)
 		rules.push({ subject: "sharedLocalPorts", effect, rule: true, ...at("sharedLocalPorts") });
+	if (written.sharedSignals) rules.push({ subject: "sharedSignals", effect, rule: true, ...at("sharedSignals") });
 	return rules;
 }
 

@@ -10,6 +10,7 @@ const STRICT: Readonly<Record<string, string | false>> = {
 	sandbox: "all",
 	onUnknown: "block",
 	experiments: false,
+	sharedSignals: false,
 	network: false,
 	registries: false,
 	trustHints: false,

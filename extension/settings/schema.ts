@@ -91,7 +91,9 @@ const rules = {
 		deny: denyTools,
 		trustHints: toggle("Believe a tool's readOnlyHint, and an MCP tool's reading name."),
 	}),
-	sharedLocalPorts: toggle("Accept that, on landstrip, a command that opens a local port can reach the other ones."),
+	sharedLocalPorts: toggle(
+		"Accept that, in a private copy, a command that opens a local port can reach the other ones.",
+	),
 };
 
 const modeKeys = {
@@ -106,7 +108,13 @@ const user = object({
 	$schema,
 	startIn,
 	sandbox: choice(["auto", "off", "all"], "auto contains unproven commands; all also runs reads read-only."),
-	backend: choice(["auto", "bubblewrap", "landstrip"], "The sandbox to use. auto takes the best one that works."),
+	backend: choice(
+		["auto", "bubblewrap", "landstrip", "seatbelt"],
+		"The sandbox to use. auto takes the best one that works.",
+	),
+	sharedSignals: optional(
+		toggle("Accept that, on landstrip before Linux 6.12, a command can signal your other processes."),
+	),
 	experiments: toggle("Let the model try changes on a private copy of the project."),
 	sizeLimitMiB: integer(1, 2 ** 30, "How much contained commands and experiments may write, in MiB."),
 	onUnknown: choice(["ask", "block"], "What happens to an unproven call that cannot be contained."),
@@ -139,6 +147,7 @@ const user = object({
 const project = object({
 	$schema,
 	startIn,
+	sharedSignals: onlyFalse("Does without a sandbox in which a command could signal your other processes."),
 	experiments: onlyFalse("Turns experiments off."),
 	network: onlyFalse("Gives contained commands no network at all."),
 	hide: object(hidden),

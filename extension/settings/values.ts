@@ -23,7 +23,7 @@ export type ListedRule = {
 } & (
 	| { readonly subject: "commands" | "tools" | "hosts"; readonly rule: WrittenRule }
 	| { readonly subject: "localPorts"; readonly rule: number }
-	| { readonly subject: "sharedLocalPorts"; readonly rule: true }
+	| { readonly subject: "sharedLocalPorts" | "sharedSignals"; readonly rule: true }
 );
 
 /** What the user has allowed for this session. */

@@ -1,9 +1,12 @@
 import { accessSync, constants, lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { attempt } from "../../lib/attempt.ts";
+import { real } from "../../lib/paths.ts";
 import { messageOf, oneLine } from "../../lib/text.ts";
 import type { Backend, Failure, Session, SessionOptions } from "../backend.ts";
-import { describeBroken, selfTest } from "../self-test.ts";
+import { thisMachine, toGetBubblewrap, toInstall, toPermitBubblewrap } from "../remedies.ts";
+import { describeBroken } from "../self-test/broken.ts";
+import { selfTest } from "../self-test/index.ts";
 import { NamespaceHolder } from "./holder.ts";
 import { isBelow, type Layout, mountPoints, planLayout } from "./layout.ts";
 import { OverlaySession } from "./overlay.ts";
@@ -12,9 +15,6 @@ import { ReadOnlySession } from "./read-only.ts";
 import { OVERLAY, type Route, UNSHARE } from "./routes.ts";
 import type { BubblewrapContext, BubblewrapSession } from "./session.ts";
 
-const INSTALL = "Install bubblewrap (for example `apt install bubblewrap`) and run /reload.";
-const PERMIT =
-	"Bubblewrap needs user namespaces: on Ubuntu give it an AppArmor profile, and in a container allow them. Then run /reload.";
 const SAMPLED_ENTRIES = 50;
 
 interface Recipe {
@@ -24,14 +24,16 @@ interface Recipe {
 	start(context: BubblewrapContext): Promise<BubblewrapSession>;
 }
 
-/** The best first. */
-export const OVERLAY_BACKENDS: Backend[] = [OVERLAY, UNSHARE].map((route) =>
-	backend(route.name, {
-		canMount: true,
-		check: (layout, programs) => checkRoute(route, programs) ?? checkProject(layout),
-		start: (context) => new OverlaySession(context, route).mount(),
-	}),
-);
+export const OVERLAY_BACKENDS = [byRoute(OVERLAY), byRoute(UNSHARE)] as const;
+
+/** Either route gives the user the same, so only the failure of the one that needs less is worth telling. */
+export const OVERLAYS: Backend = {
+	name: OVERLAY.name,
+	async open(options) {
+		const opened = await OVERLAY_BACKENDS[0].open(options);
+		return "why" in opened ? OVERLAY_BACKENDS[1].open(options) : opened;
+	},
+};
 
 export const READ_ONLY_BACKEND: Backend = backend("bubblewrap with a read-only mount", {
 	canMount: false,
@@ -39,38 +41,44 @@ export const READ_ONLY_BACKEND: Backend = backend("bubblewrap with a read-only m
 	start: async (context) => new ReadOnlySession(context),
 });
 
+function byRoute(route: Route): Backend {
+	return backend(route.name, {
+		canMount: true,
+		check: (layout, programs) => checkRoute(route, programs) ?? checkProject(layout),
+		start: (context) => new OverlaySession(context, route).mount(),
+	});
+}
+
 function backend(name: string, recipe: Recipe): Backend {
-	return {
-		name,
-		open: (options) =>
-			open(options, recipe).catch((error) => ({
-				why: `bubblewrap does not work (${oneLine(messageOf(error), 200)})`,
-				remedy: PERMIT,
-			})),
-	};
+	return { name, open: (options) => open(options, recipe).catch((error) => ({ why: doesNotWork(error) })) };
+}
+
+function doesNotWork(error: unknown): string {
+	return `bubblewrap does not work (${oneLine(messageOf(error), 200)})`;
 }
 
 async function open(options: SessionOptions, recipe: Recipe): Promise<Session | Failure> {
-	if (process.platform !== "linux")
-		return { why: "bubblewrap runs only on Linux", remedy: "Run Pi on Linux, in WSL or in a Linux VM to get one." };
+	if (process.platform !== "linux") return { why: "bubblewrap runs only on Linux", remedy: 'Set "backend" to "auto".' };
 	const layout = planLayout(options);
 	const programs = await findPrograms(layout.project);
-	if (!programs.bwrap) return { why: "there is no `bwrap` on PATH outside the project", remedy: INSTALL };
+	if (!programs.bwrap)
+		return { why: "there is no `bwrap` on PATH outside the project", remedy: toGetBubblewrap(thisMachine()) };
 	const failure = recipe.check(layout, programs);
 	if (failure) return failure;
 
-	const holder = await NamespaceHolder.start(programs, recipe.canMount);
+	let holder: NamespaceHolder | undefined;
 	try {
+		holder = await NamespaceHolder.start(programs, recipe.canMount);
 		// A bubblewrap that contains nothing would have us write to the host's own folders.
 		if (!mountPoints(holder.pid).some((mount) => isBelow(mount, "/dev/pts"))) throw new Error("it made no mounts");
 		const session = await recipe.start({ options, layout, programs, holder });
 		session.guarantees = await selfTest(session);
-		const why = describeBroken(session.guarantees);
-		if (why) throw new Error(why);
+		const broken = describeBroken(session.guarantees);
+		if (broken) throw new Error(`in its self-test, ${broken}`);
 		return session;
 	} catch (error) {
-		await holder.close();
-		throw error;
+		await holder?.close();
+		return { why: doesNotWork(error), remedy: toPermitBubblewrap(real(programs.bwrap) ?? "", thisMachine()) };
 	}
 }
 
@@ -79,16 +87,14 @@ function checkPrograms(names: readonly ProgramName[], programs: Programs): Failu
 	return (
 		name && {
 			why: `there is no \`${name}\` on PATH outside the project`,
-			remedy: "Install util-linux and coreutils, and run /reload.",
+			remedy: toInstall(name === "cp" || name === "rm" ? "coreutils" : "util-linux", thisMachine()),
 		}
 	);
 }
 
 function checkRoute(route: Route, programs: Programs): Failure | undefined {
 	const option = route.options.find((option) => !programs.has(option));
-	return option
-		? { why: `this bubblewrap has no \`${option}\``, remedy: "Install bubblewrap 0.11 or later, and run /reload." }
-		: checkPrograms(route.programs, programs);
+	return option ? { why: `this bubblewrap has no \`${option}\`` } : checkPrograms(route.programs, programs);
 }
 
 /** What the kernel does not allow an overlay in a user namespace. */

@@ -37,6 +37,13 @@ export interface Confiner {
 	readonly mechanism: string;
 	/** Scripts, by name, that stand in for everyday programs which would go wrong under it. */
 	readonly shims: Readonly<Record<string, string>>;
+	/**
+	 * True if it ends what is left of a sandbox. Otherwise the shell inside does, with a signal to every process, so the
+	 * confiner must keep signals inside.
+	 */
+	readonly endsProcesses: boolean;
+	/** Bash that runs last before each command. */
+	readonly setUp?: { readonly contained: string; readonly guarded: string };
 	/** Returns the argv that runs the program that is put after it. It may write lines to file descriptor 3. */
 	confine(rules: Rules, paths: SandboxPaths, storage: Storage): string[];
 	/** Reads one of those lines. An `answer` goes back on the same descriptor. */

@@ -4,9 +4,10 @@ import { relative, resolve } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { isInside, real } from "../../lib/paths.ts";
 import { messageOf } from "../../lib/text.ts";
-import type { Failure, Session, SessionOptions } from "../backend.ts";
+import type { Failure, Guarantee, Session, SessionOptions } from "../backend.ts";
 import { findProject } from "../project/root.ts";
-import { describeBroken, selfTest } from "../self-test.ts";
+import { describeBroken } from "../self-test/broken.ts";
+import { selfTest } from "../self-test/index.ts";
 import type { Confiner } from "./confiner.ts";
 import type { Source } from "./copy.ts";
 import { findPrograms } from "./programs.ts";
@@ -16,11 +17,17 @@ import { removeAbandoned, Storage } from "./storage.ts";
 /** A large copy that a killed Pi left takes longer to remove, and the first prompt should not wait for that. */
 const CLEAN_UP_MS = 1000;
 
-/** `explain` adds what the user can do about a failure of the confiner itself. */
+/** What a backend makes of the guarantees that do not hold. */
+export interface Shortfalls {
+	accepts(broken: readonly Guarantee[]): boolean;
+	/** Adds what the user can do about a failure of the confiner itself. */
+	explain(why: string, broken: readonly Guarantee[]): Failure;
+}
+
 export async function openCopy(
 	confiner: Confiner,
 	options: SessionOptions,
-	explain: (why: string) => Failure,
+	{ accepts, explain }: Shortfalls,
 ): Promise<Session | Failure> {
 	const cwd = real(options.cwd) ?? options.cwd;
 	const source = sourceOf(cwd, options.cwd);
@@ -29,19 +36,21 @@ export async function openCopy(
 	if ("why" in programs) return programs;
 	const cleanUp = removeAbandoned(programs).catch(() => {});
 	let session: CopySession | undefined;
+	let broken: Guarantee[] = [];
 	try {
 		const holdsHome = isInside(real(homedir()) ?? homedir(), project);
 		const whyReadOnly = holdsHome ? "it holds the whole home folder, which is not copied" : undefined;
 		const storage = await Storage.create(holdsHome ? undefined : project, programs, confiner.shims);
 		session = new CopySession({ ...options, cwd }, source, { confiner, storage, programs }, whyReadOnly);
 		session.guarantees = await selfTest(session);
-		const broken = describeBroken(session.guarantees);
-		if (broken) throw new Error(broken.replace(/^it/, confiner.name));
+		broken = session.guarantees.filter(({ holds }) => !holds);
+		if (broken.length > 0 && !accepts(broken))
+			throw new Error(`${confiner.name} failed its self-test (${describeBroken(broken)})`);
 		await Promise.race([cleanUp, setTimeout(CLEAN_UP_MS, undefined, { ref: false })]);
 		return session;
 	} catch (error) {
 		await session?.close();
-		return session ? explain(messageOf(error)) : { why: messageOf(error) };
+		return session ? explain(messageOf(error), broken) : { why: messageOf(error) };
 	}
 }
 

@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { attempt } from "../../lib/attempt.ts";
 import { statOf } from "../../lib/paths.ts";
 import type { Confiner } from "../copy/confiner.ts";
-import { IS_MAC } from "../process/programs.ts";
 import { policyFor } from "./policy.ts";
 import { shimsFor } from "./shims.ts";
 import { withoutProcessSubstitution } from "./substitution.ts";
@@ -12,8 +11,9 @@ import { judge, type Trap } from "./traps.ts";
 export function landstripAt(program: string): Confiner {
 	return {
 		name: "landstrip",
-		mechanism: IS_MAC ? "Seatbelt" : "Landlock and seccomp",
-		shims: shimsFor(IS_MAC),
+		mechanism: "Landlock and seccomp",
+		shims: shimsFor(false),
+		endsProcesses: true,
 		confine(rules, { folder, output, errors }, storage) {
 			const policy = join(folder, "policy.json");
 			writeFileSync(policy, JSON.stringify(policyFor(rules, output, errors, storage)));
@@ -30,7 +30,7 @@ export function landstripAt(program: string): Confiner {
 			};
 		},
 		causeIn: (line) => parse(line)?.message ?? line,
-		adapt: (command, scratch) => (IS_MAC ? command : withoutProcessSubstitution(command, scratch)),
+		adapt: withoutProcessSubstitution,
 		afterInterrupt: releaseFifos,
 	};
 }
@@ -39,7 +39,7 @@ function parse(line: string): Trap | undefined {
 	return attempt(() => JSON.parse(line));
 }
 
-/** On Linux, landstrip holds the FIFO that it is waiting to open for a killed command. Being its other end lets it go on. */
+/** landstrip holds the FIFO that it is waiting to open for a killed command. Being its other end lets it go on. */
 function releaseFifos(pid: number): void {
 	for (const name of attempt(() => readdirSync(`/proc/${pid}/fd`)) ?? []) {
 		const path = `/proc/${pid}/fd/${name}`;

@@ -34,9 +34,9 @@ export class Mark {
 }
 
 /** Polls `isDone`. Returns false if it has not come true within a few seconds. */
-export async function until(isDone: () => boolean): Promise<boolean> {
+export async function until(isDone: () => boolean | Promise<boolean>): Promise<boolean> {
 	const start = performance.now();
-	while (!isDone()) {
+	while (!(await isDone())) {
 		const waited = performance.now() - start;
 		if (waited > PATIENCE_MS) return false;
 		await setTimeout(waited / 4);

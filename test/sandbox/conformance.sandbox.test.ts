@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, test } from "vitest";
+import { PRETEND_MAC } from "../support/machines.ts";
 import { commandAs, USERS } from "../support/ordinary-user.ts";
 import { SHORT_LIVED, variantIf } from "../support/speed.ts";
 import { NO_SKIPS } from "../support/world.ts";
@@ -11,8 +12,8 @@ const RUNNER = join(import.meta.dirname, "conformance/runner.ts");
 /** The backends whose names match this must work. Others are skipped where the machine lacks them. */
 const REQUIRED = new RegExp(process.env.TEST_BACKENDS ?? (NO_SKIPS ? "" : "^$"));
 
-for (const [number, { backend, lacks = [], withoutUserNamespaces, isVariant }] of BACKENDS.entries()) {
-	for (const user of USERS)
+for (const [number, { backend, lacks = [], withoutUserNamespaces, isVariant, pretendsMac }] of BACKENDS.entries()) {
+	for (const user of pretendsMac ? USERS.slice(-1) : USERS)
 		describe(`${backend.name}, as ${user}`, variantIf(isVariant || user === "root"), () => {
 			let runner: ReturnType<typeof spawn> | undefined;
 			let unavailable: string | undefined;
@@ -21,7 +22,14 @@ for (const [number, { backend, lacks = [], withoutUserNamespaces, isVariant }] o
 			function run(index) {
 				const { argv, PATH } = commandAs(
 					user,
-					[process.execPath, ...SHORT_LIVED, "--disable-warning=ExperimentalWarning", RUNNER, String(number)],
+					[
+						process.execPath,
+						...SHORT_LIVED,
+						...(pretendsMac ? PRETEND_MAC : []),
+						"--disable-warning=ExperimentalWarning",
+						RUNNER,
+						String(number),
+					],
 					{ withoutUserNamespaces },
 				);
 				const [program, ...args] = argv;

@@ -16,10 +16,11 @@ export async function runGuarded(work: Work, spec: GuardedRead, context: CopyCon
 	const foreign = allStorage().filter((root) => root !== storage.root);
 	// Here-documents and `sort` need somewhere to write.
 	const scratch = writes === "refused" ? join(folder, "io") : undefined;
-	const overrides = exporting({
+	const variables = exporting({
 		TMPDIR: seesTemp ? storage.temp : scratch,
 		xcrun_db: scratch && join(scratch, "xcrun_db"),
 	});
+	const overrides = variables + (context.confiner.setUp?.guarded ?? "");
 	const differences = { mapping: undefined, hiddenVariables: hide.variables, overrides, maxFileBytes: undefined };
 	const script = scriptFor(work, differences, context);
 	const supervisor = await Supervisor.start(

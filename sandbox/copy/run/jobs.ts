@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Writable } from "node:stream";
+import { attempt } from "../../../lib/attempt.ts";
 import type { Io, Obstacle } from "../../backend.ts";
 import { Mark } from "../../process/mark.ts";
 import type { Confiner } from "../confiner.ts";
@@ -49,6 +50,8 @@ interface RunningSandbox {
 export class Jobs {
 	private readonly sandbox: RunningSandbox;
 	private readonly jobs = new Map<string, Job>();
+	/** The process group of each job that has started. */
+	private readonly groups: number[] = [];
 	private count = 0;
 
 	constructor(sandbox: RunningSandbox) {
@@ -83,6 +86,7 @@ export class Jobs {
 		};
 		try {
 			if (pid === undefined) throw new Error("the sandbox's shell could not start the command");
+			this.groups.push(pid);
 			if (task.signal.aborted) interrupt();
 			task.signal.addEventListener("abort", interrupt);
 			const output = join(folder, "io", id);
@@ -98,6 +102,10 @@ export class Jobs {
 			task.signal.removeEventListener("abort", interrupt);
 			this.jobs.delete(id);
 		}
+	}
+
+	hasLivingGroup(): boolean {
+		return this.groups.some((group) => attempt(() => process.kill(-group, 0)));
 	}
 
 	onReport(line: string): void {

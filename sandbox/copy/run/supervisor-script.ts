@@ -1,14 +1,13 @@
 import { existsSync } from "node:fs";
-import { IS_MAC } from "../../process/programs.ts";
 import { environmentWithout, oddVariables } from "../../process/shell-text.ts";
 
 /**
- * Runs each script that it is handed in a process group of its own, and ends when Pi closes its input or dies. On Linux
- * the confiner then kills what is left. On macOS nothing would, but there a signal to all reaches only this sandbox: that
- * is relied on only if Pi, the parent, is seen to be out of reach. It loads the user's locale once, so that no script has to.
+ * Runs each script that it is handed in a process group of its own, and ends when Pi closes its input or dies. Given Pi's
+ * process id, it then sweeps: it signals every process that it can. It does so only if it has seen the system refuse it a
+ * signal to Pi, which is the same user's. It loads the user's locale once, so that no script has to.
  */
 const SUPERVISOR = `
-if [ "$2" = sweep ] && ! kill -0 "$PPID" 2>/dev/null; then trap 'echo swept; kill -9 -1' EXIT; fi
+if [ "$2" ]; then case $(kill -0 "$2" 2>&1) in *"not permitted") trap 'echo swept; kill -9 -1' EXIT ;; esac; fi
 trap : PIPE
 exec 2>/dev/null
 set -m
@@ -33,12 +32,16 @@ const PERL = "/usr/bin/perl";
 const ADOPT_ORPHANS = `syscall(${process.arch === "arm64" ? 167 : 157}, 36, 1, 0, 0, 0); exec { $ARGV[0] } @ARGV`;
 
 /** The shell that stays in a sandbox. Its jobs' output goes below `folder`. */
-export function supervisorArguments(bash: string, folder: string, isLongLived: boolean): string[] {
+export function supervisorArguments(
+	bash: string,
+	folder: string,
+	{ isLongLived, sweeps }: { isLongLived: boolean; sweeps: boolean },
+): string[] {
 	// The confiner may adopt orphans and not reap them, so a killed server would pass `kill -0` for ever. Bash does reap.
-	const adopt = isLongLived && !IS_MAC && existsSync(PERL) ? [PERL, "-e", ADOPT_ORPHANS, "--"] : [];
+	const adopt = isLongLived && !sweeps && existsSync(PERL) ? [PERL, "-e", ADOPT_ORPHANS, "--"] : [];
 	const locale = process.env.LC_ALL || process.env.LANG || "";
 	// With a socket for its input, bash would take itself for a remote shell and read ~/.bashrc.
-	return [...adopt, bash, "--norc", "-c", SUPERVISOR, "bash", folder, IS_MAC ? "sweep" : "", locale];
+	return [...adopt, bash, "--norc", "-c", SUPERVISOR, "bash", folder, sweeps ? String(process.pid) : "", locale];
 }
 
 /** Each script sets its own variables. Those with a name that no script can set are handed down from here. */

@@ -4,7 +4,6 @@ import type { Socket } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { oneLine } from "../../../lib/text.ts";
-import { IS_MAC } from "../../process/programs.ts";
 import type { Rules } from "../confiner.ts";
 import type { CopyContext } from "../context.ts";
 import { guardFolders, removeSandboxFolder } from "../files.ts";
@@ -24,6 +23,8 @@ export class Supervisor {
 	/** True once the sandbox has ended and is known to have left no process behind. */
 	isEmpty = false;
 	private readonly programs: Programs;
+	/** True if the shell inside must end the other processes. */
+	private readonly sweeps: boolean;
 	private readonly child: ChildProcess;
 	private readonly ready: Promise<void>;
 	private readonly closed: Promise<void>;
@@ -41,10 +42,11 @@ export class Supervisor {
 	) {
 		this.folder = folder;
 		this.programs = programs;
+		this.sweeps = !confiner.endsProcesses;
 		// On Linux, a command that opens /dev/stderr may get the confiner's own, so that must be a path that it may write.
 		const errors = storage.newName(storage.errors);
 		const [program = "", ...args] = confiner.confine(rules, { folder, output: join(folder, "io"), errors }, storage);
-		const shell = supervisorArguments(programs.bash, folder, isLongLived);
+		const shell = supervisorArguments(programs.bash, folder, { isLongLived, sweeps: this.sweeps });
 		const [reader, writer] = [openSync(fifo, constants.O_RDWR | constants.O_NONBLOCK), openSync(fifo, "w")];
 		renameSync(fifo, errors);
 		const readErrors = (): Buffer => (this.isRunning ? drain(reader) : Buffer.alloc(0));
@@ -79,7 +81,7 @@ export class Supervisor {
 				resolve();
 			});
 			this.child.on("close", (_status, signal) => {
-				this.isEmpty ||= !IS_MAC && (signal === null || this.ending !== undefined);
+				this.isEmpty ||= !this.sweeps && (signal === null || this.ending !== undefined);
 				resolve();
 			});
 			// A process that has got away could hold the pipes open.
@@ -134,14 +136,16 @@ export class Supervisor {
 
 	/** Returns true if a command of a long-lived sandbox has left a process running. */
 	hasBackgroundProcess(): boolean {
-		return this.processes().some((pid) => !this.own.includes(pid));
+		// Where nothing adopts orphans, they are known only by their process groups.
+		return this.sweeps ? this.jobs.hasLivingGroup() : this.processes().some((pid) => !this.own.includes(pid));
 	}
 
 	/** Ends every process in it, and waits until they are gone. */
 	end(): Promise<void> {
 		this.ending ??= (async () => {
 			this.child.stdin?.end();
-			if (IS_MAC) await Promise.race([this.closed, new Promise((end) => setTimeout(end, SWEEP_TIMEOUT_MS).unref())]);
+			if (this.sweeps)
+				await Promise.race([this.closed, new Promise((end) => setTimeout(end, SWEEP_TIMEOUT_MS).unref())]);
 			if (this.child.pid) void endSandbox(this.child.pid, () => this.isAlive());
 			await this.closed;
 		})();

@@ -294,7 +294,7 @@ const OWN_BASH = `import { createBashTool } from "@earendil-works/pi-coding-agen
 export default (pi) => pi.registerTool(createBashTool(process.cwd()));`;
 
 test.runIf(process.platform === "linux").each([
-	["bubblewrap is refused", (world) => putOnPath(world, { bwrap: FAILING }), /No permissions.*AppArmor/],
+	["bubblewrap is refused", (world) => putOnPath(world, { bwrap: FAILING }), /does not work \(No permissions/],
 	[
 		"bubblewrap does not contain",
 		(world) => putOnPath(world, { bwrap: PASS_THROUGH, unshare: FAILING }),

@@ -35,7 +35,8 @@ export const COMMANDS = [
 			const session = await it.open({ prepare: () => sleep(process.platform === "darwin" ? 500 : 0).then(prepare) });
 			assert.deepEqual(
 				session.guarantees.map(({ holds }) => holds),
-				Array(12).fill(true),
+				// A backend with no gateway has no proxy to reach.
+				Array(session.abilities.isWritable ? 17 : 16).fill(true),
 			);
 			assert.deepEqual([seen, session.project, session.hasPrivateTemp()], [[], it.project, false]);
 		},
@@ -222,6 +223,20 @@ export const COMMANDS = [
 			await says("echo x > b.txt; git commit -qam Third");
 			assert.equal(await says("git log --format=%s"), "Third\nFirst");
 			assert.deepEqual(await changes(), { "../linked/sub/b.txt": ["two\n", "x\n"] });
+		},
+	],
+	[
+		"a user who signs can commit and tag inside, also in a new repository, and a read still sees their setting",
+		["writes"],
+		async (it) => {
+			Object.assign(process.env, { GIT_CONFIG_COUNT: "1", GIT_CONFIG_KEY_0: "own.key", GIT_CONFIG_VALUE_0: "kept" });
+			const signs = "git config --global tag.gpgSign true; git config --global commit.gpgSign true";
+			const prepare = () => execFileSync("sh", ["-c", `${signs}; git config commit.gpgSign true`], { cwd: it.project });
+			await it.open({ prepare, shell: { prefix: ":" } });
+			const commit = "git commit -q --allow-empty -m Inside && git tag -m One v1 && git describe";
+			const command = `${commit}; git init -q new && cd new && ${commit}; git config own.key`;
+			for (const spec of [{}, (await it.workspace()).spec]) assert.equal(await it.says(command, spec), "v1\nv1\nkept");
+			assert.equal(await it.says("git config commit.gpgSign", GUARDED), "true");
 		},
 	],
 	[

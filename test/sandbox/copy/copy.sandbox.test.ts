@@ -108,10 +108,10 @@ describe("the copy", () => {
 	});
 
 	test("a missing package is named", () => {
-		expect(findLandstrip(IS_LINUX ? "darwin-arm64" : "linux-x64").why).toMatch(
+		expect(findLandstrip(process.arch === "x64" ? "linux-arm64" : "linux-x64").why).toMatch(
 			/package @landstrip\/.* is not installed/,
 		);
-		expect(findLandstrip("win32-x64").why).toBe("landstrip has no build for win32-x64");
+		expect(findLandstrip("freebsd-x64").why).toBe("landstrip has no build for freebsd-x64");
 	});
 });
 

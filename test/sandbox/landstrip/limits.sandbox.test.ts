@@ -6,9 +6,8 @@ import { findPrograms } from "../../../sandbox/copy/programs.ts";
 import { CopySession } from "../../../sandbox/copy/session.ts";
 import { Storage } from "../../../sandbox/copy/storage.ts";
 import { landstripAt } from "../../../sandbox/landstrip/confiner.ts";
-import { explainOnLinux, findLandstrip } from "../../../sandbox/landstrip/index.ts";
+import { findLandstrip } from "../../../sandbox/landstrip/index.ts";
 import { policyFor } from "../../../sandbox/landstrip/policy.ts";
-import { shimsFor } from "../../../sandbox/landstrip/shims.ts";
 import { runInSandbox } from "../../../sandbox/process/run.ts";
 import { treeHash } from "../../../scripts/tree-hash.ts";
 import { writeFiles } from "../../support/files.ts";
@@ -82,14 +81,6 @@ test("`mv` and `ln -sf` act on a link, and not on its target", async () => {
 	);
 });
 
-test("the stand-in for macOS's `mktemp` keeps to TMPDIR", () => {
-	const { project, temp } = folders();
-	writeFiles(project, shimsFor(true));
-	const env = { PATH: `${project}:${project}:${process.env.PATH}`, TMPDIR: temp };
-	const made = execFileSync(BASH, ["--norc", "-c", "mktemp; mktemp -d -t name; mktemp own.XXXXXX"], { cwd: temp, env });
-	expect(String(made).replaceAll(temp, "")).toMatch(/^\/tmp\.\w{10}\n\/name\.\w{10}\nown\.\w{6}\n$/);
-});
-
 test("a slow copy shows its progress, and a project that is too large stays read-only", async () => {
 	const { project, root } = folders({ f: "mine" });
 	writeFiles(root, { cp: "#!/bin/sh\nexec sleep 60", du: "#!/bin/sh\nsleep 0.2; echo 31457280 ." });
@@ -119,12 +110,4 @@ test("a slow copy shows its progress, and a project that is too large stays read
 	});
 	await expect(session.workspace("a", LIMITS)).rejects.toThrow("too large");
 	expect(readdirSync(storage.copies)).toEqual([]);
-});
-
-test("a kernel that is too old is named as the cause", () => {
-	expect(explainOnLinux("it failed", "6.8.0-51-generic")).toEqual({
-		why: expect.stringContaining("Linux 6.8 is too old"),
-		remedy: expect.stringContaining("6.12 or later"),
-	});
-	for (const kernel of ["6.12.1", "7.0.0"]) expect(explainOnLinux("it failed", kernel).why).toBe("it failed");
 });
