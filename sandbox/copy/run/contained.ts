@@ -161,6 +161,7 @@ export class ContainedSandbox implements Writer {
 		lines.push(`export PATH=${shims}:$PATH\n`);
 		// Java ignores TMPDIR, and keeps its performance counters in /tmp.
 		lines.push(`export JAVA_TOOL_OPTIONS="\${JAVA_TOOL_OPTIONS-} -Djava.io.tmpdir=${temp} -XX:-UsePerfData"\n`);
+		lines.push(this.context.confiner.setUp?.contained ?? "");
 		if (!mapping) return lines.join("");
 		const imported = this.context.editableFolders().map((folder) => mapping.path(folder));
 		if (imported.length > 0)
