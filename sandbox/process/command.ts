@@ -4,6 +4,7 @@
 import type { Duplex } from "node:stream";
 import type { Command, Io, Outcome, Session, Shell, Spec } from "../backend.ts";
 import { oddVariables, requirePassable, VARIABLE_NAME } from "./shell-text.ts";
+import { withoutSigning } from "./signing.ts";
 import { spawnProgram } from "./spawn.ts";
 
 /** The prefix ended its shell, with this status, before the command was reached. */
@@ -41,8 +42,10 @@ export async function execCommand(
 	io: Io,
 ): Promise<Outcome | EndedByPrefix> {
 	requirePassable([shell.prefix + work.command]);
+	const exec = (command: Command, own: Io): Promise<Outcome> =>
+		session.exec(spec.network === "host" ? command : { ...command, env: withoutSigning(command.env) }, spec, own);
 	// The file that BASH_ENV names is a prefix too, and could set a hidden variable inside.
-	if (!shell.prefix && !(shell.isBash && work.env.BASH_ENV)) return session.exec(work, spec, io);
+	if (!shell.prefix && !(shell.isBash && work.env.BASH_ENV)) return exec(work, io);
 
 	// One descriptor takes the state out and brings the output in, and the next brings the exit status. A prefix may use
 	// any up to 9. Other shells than bash have no more, and are made to put these two back.
@@ -57,7 +60,7 @@ export async function execCommand(
 		const state = await Promise.race([readState(channel), ended]);
 		if (typeof state === "number") return { ran: false, status: state };
 		const stdout = (chunk: Buffer): Promise<void> => new Promise((resolve) => channel.write(chunk, () => resolve()));
-		const outcome = await session.exec(inState(work, state, shell, spec), spec, { ...io, stdout });
+		const outcome = await exec(inState(work, state, shell, spec), { ...io, stdout });
 		channel.end();
 		status.end(`${outcome.ran ? outcome.status : NOT_RUN}\n`);
 		return outcome.ran ? { ...outcome, status: await ended } : outcome;
