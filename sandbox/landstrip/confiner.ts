@@ -4,7 +4,7 @@ import { attempt } from "../../lib/attempt.ts";
 import { statOf } from "../../lib/paths.ts";
 import type { Confiner } from "../copy/confiner.ts";
 import { policyFor } from "./policy.ts";
-import { shimsFor } from "./shims.ts";
+import { SHIMS } from "./shims.ts";
 import { withoutProcessSubstitution } from "./substitution.ts";
 import { judge, type Trap } from "./traps.ts";
 
@@ -12,7 +12,7 @@ export function landstripAt(program: string): Confiner {
 	return {
 		name: "landstrip",
 		mechanism: "Landlock and seccomp",
-		shims: shimsFor(false),
+		shims: SHIMS,
 		endsProcesses: true,
 		confine(rules, { folder, output, errors }, storage) {
 			const policy = join(folder, "policy.json");

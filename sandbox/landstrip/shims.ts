@@ -62,17 +62,6 @@ for word; do
 done`,
 };
 
-/** With no template, macOS's `mktemp` prefers the user's own temp folder to TMPDIR. */
-const MAC = {
-	mktemp: `name=tmp
-flags=
-while getopts :dqut: option; do
-	case $option in t) name=$OPTARG ;; [dqu]) flags="$flags -$option" ;; *) exec mktemp "$@" ;; esac
-done
-[ $OPTIND -gt $# ] || exec mktemp "$@"
-exec mktemp $flags "\${TMPDIR:-/tmp}/$name.XXXXXXXXXX"`,
-};
-
-export function shimsFor(isMac: boolean): Record<string, string> {
-	return Object.fromEntries(Object.entries(isMac ? MAC : LINUX).map(([name, script]) => [name, `${HEAD}${script}\n`]));
-}
+export const SHIMS: Readonly<Record<string, string>> = Object.fromEntries(
+	Object.entries(LINUX).map(([name, script]) => [name, `${HEAD}${script}\n`]),
+);
