@@ -62,13 +62,18 @@ for (const { source, optional } of INSTALLS)
 			expect.stringMatching(/kept as a proposal, which/),
 		]);
 		expect(await pi.says("/discuss allow make check")).toMatch(/^Allowed/);
-		expect([pi.stderr, pi.ui("notify").length, world.read("a.txt")]).toEqual(["", 1, "one\ntwo\nthree\n"]);
+		const hasSandbox = optional || hasBubblewrap || process.platform === "darwin";
+		expect([pi.stderr, pi.ui("notify").length, world.read("a.txt")]).toEqual([
+			"",
+			hasSandbox ? 1 : 2,
+			"one\ntwo\nthree\n",
+		]);
 
 		expect(
 			existsSync(join(world.agent, `npm/node_modules/@landstrip/landstrip-${process.platform}-${process.arch}`)),
-		).toBe(optional);
+		).toBe(optional && process.platform === "linux");
 		const [tried] = await pi.tries("experiment start && echo tried > a.txt && experiment stop");
-		expect(tried).toMatch(optional || hasBubblewrap ? /Its proposal.*a\.txt/ : /experiments need a sandbox/);
+		expect(tried).toMatch(hasSandbox ? /Its proposal.*a\.txt/ : /experiments need a sandbox/);
 		expect(world.read("a.txt")).toBe("one\ntwo\nthree\n");
 	});
 

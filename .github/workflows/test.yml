@@ -13,7 +13,9 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-24.04, macos-latest]
+        include:
+          - { os: ubuntu-24.04, backend: landstrip }
+          - { os: macos-latest, backend: seatbelt }
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     steps:
@@ -29,8 +31,8 @@ jobs:
         run: brew install tmux ripgrep fd gawk jq tree
       - run: npm ci
       - name: Test the sandbox on the machine as it comes
-        # Neither machine lets bubblewrap work as it comes, so landstrip must.
-        run: env -u CI TEST_BACKENDS=landstrip npm test -- test/sandbox/conformance.sandbox.test.ts test/sandbox/copy test/sandbox/landstrip
+        # Neither machine lets bubblewrap work as it comes, so the private copy must.
+        run: env -u CI TEST_BACKENDS=${{ matrix.backend }} npm test -- test/sandbox/conformance.sandbox.test.ts test/sandbox/copy test/sandbox/${{ matrix.backend }}
       - name: Install micromamba, for a bubblewrap with overlays
         if: runner.os == 'Linux' && !cancelled()
         run: |
@@ -45,5 +47,5 @@ jobs:
         if: runner.os == 'macOS' && !cancelled()
         run: |
           unset CI
-          export TEST_BACKENDS=landstrip
+          export TEST_BACKENDS=seatbelt
           npm run check && npm test && npm run test:variants

@@ -52,12 +52,18 @@ export function profileFor(rules: Rules, output: string, unreadable: string): st
 			allowLocalPorts: [...(network.proxyPort ? [network.proxyPort] : []), ...network.ports],
 		}),
 	});
-	const serve = own.map((folder) => `(allow network-inbound (local unix-socket (subpath ${JSON.stringify(folder)})))`);
+	const serve = own.map((folder) => `(allow network-inbound (local unix-socket ${subpath(folder)}))`);
 	return [
 		base,
 		...EVERY_SANDBOX,
+		// Starting a program does not count as reading it.
+		...watched.map((path) => `(deny process-exec ${subpath(path)})`),
 		...(network === "host" ? HOST_SERVICES : serve),
 		...(network === "host" && hiddenVariables.length === 0 ? ALL_PROCESSES : OWN_PROCESSES),
 		"",
 	].join("\n");
+}
+
+function subpath(path: string): string {
+	return `(subpath ${JSON.stringify(path)})`;
 }

@@ -339,7 +339,9 @@ test("with no bubblewrap, a debugging conversation of 15 calls opens no dialog",
 		"git diff --stat",
 		"experiment stop",
 	);
-	expect(await pi.says("/discuss status")).toMatch(/Sandbox: landstrip.*no `bwrap`.*Self-test passed\./s);
+	expect(await pi.says("/discuss status")).toMatch(
+		/Sandbox: (?:landstrip.*no `bwrap`|sandbox-exec).*Self-test passed\./s,
+	);
 	expect(results.slice(3).join("\n")).toMatch(/fail 1.*\n-1\n.*\n-1\n.*fine.*fail 0.*1 file changed.*Its proposal/s);
 	expect([results.length, pi.ui("select"), world.hash()]).toEqual([15, [], before]);
 });

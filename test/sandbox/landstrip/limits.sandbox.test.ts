@@ -81,7 +81,7 @@ test("`mv` and `ln -sf` act on a link, and not on its target", async () => {
 	);
 });
 
-test("a slow copy shows its progress, and a project that is too large stays read-only", async () => {
+test.runIf(IS_LINUX)("a slow copy shows its progress, and a project that is too large stays read-only", async () => {
 	const { project, root } = folders({ f: "mine" });
 	writeFiles(root, { cp: "#!/bin/sh\nexec sleep 60", du: "#!/bin/sh\nsleep 0.2; echo 31457280 ." });
 	const programs = { ...findPrograms(project, SHELL), cp: join(root, "cp"), du: join(root, "du") };

@@ -39,6 +39,7 @@ test.each([
 	["write its output", "file-write-data", { path: `${STORE}/confined/1/io/1.out` }],
 	["write to /dev/stderr", "file-write-data", { path: "/dev/fd/2" }],
 	["read the system's files", "file-read-data", { path: "/usr/lib/dyld" }],
+	["start the copy's program", "process-exec", { path: `${COPY}/app` }],
 	["stat a hidden file", "file-read-metadata", { path: `${COPY}/conf/.env` }],
 	["watch files", "mach-lookup", { "global-name": "com.apple.FSEvents" }],
 	["list processes for pkill", "mach-lookup", { "global-name": "com.apple.sysmond" }],
@@ -62,6 +63,7 @@ test.each([
 test.each([
 	["write in the original", "file-write-data", { path: `${PROJECT}/a` }],
 	["read the original", "file-read-data", { path: `${PROJECT}/a` }],
+	["start the original's program", "process-exec", { path: `${PROJECT}/app` }],
 	["change a mode in the home folder", "file-write-mode", { path: "/Users/me" }],
 	["change its profile", "file-write-data", { path: `${STORE}/confined/1/profile.sb` }],
 	["read in a hidden folder", "file-read-data", { path: "/Users/me/.ssh/key" }],
