@@ -1,4 +1,4 @@
-// What the user can do, on this Linux, about a backend that does not work. Each remedy is one sentence with one command.
+// What the user can do, on this Linux, about a backend that does not work. Each remedy has one command.
 import { release } from "node:os";
 import { readText } from "../lib/read.ts";
 import { isRunnable } from "./process/programs.ts";
@@ -50,8 +50,7 @@ export function toInstall(name: string, machine: Machine): string {
 
 /** Installing it is not enough where user namespaces are forbidden. */
 export function toGetBubblewrap(machine: Machine): string {
-	if (machine.isFiltered)
-		return `Install bubblewrap and, if this is Docker, start the container with \`${UNCONFINED}\`.`;
+	if (machine.isFiltered) return `Install bubblewrap. In Docker it needs a container started with \`${UNCONFINED}\`.`;
 	const [install, permit] = [installCommand("bubblewrap", machine), permitCommand("/usr/bin/bwrap", machine)];
 	return install && permit
 		? `Install bubblewrap and allow it user namespaces with \`${install} && ${permit}\`, then run /reload.`
@@ -60,7 +59,7 @@ export function toGetBubblewrap(machine: Machine): string {
 
 /** Gives nothing if nothing is seen to forbid user namespaces. `bwrap` is a real path. */
 export function toPermitBubblewrap(bwrap: string, machine: Machine): string | undefined {
-	if (machine.isFiltered) return `If this is Docker, start the container with \`${UNCONFINED}\` to use bubblewrap.`;
+	if (machine.isFiltered) return `In Docker, bubblewrap needs a container started with \`${UNCONFINED}\`.`;
 	const command = permitCommand(bwrap, machine);
 	return command && `Allow bubblewrap user namespaces with \`${command}\`, then run /reload.`;
 }

@@ -54,7 +54,8 @@ function backend(name: string, recipe: Recipe): Backend {
 }
 
 function doesNotWork(error: unknown): string {
-	return `bubblewrap does not work (${oneLine(messageOf(error), 200)})`;
+	// What follows its first sentence is its own advice.
+	return `bubblewrap does not work (${oneLine(messageOf(error).replace(/\. [A-Z].*/s, ""), 200)})`;
 }
 
 async function open(options: SessionOptions, recipe: Recipe): Promise<Session | Failure> {

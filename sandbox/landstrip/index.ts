@@ -53,6 +53,10 @@ export function explain(why: string, broken: readonly Guarantee[], machine: Mach
 	if (!isKernelAtLeast(machine, 6, 7)) return { why, remedy: "landstrip needs Linux 6.7 or later." };
 	// landstrip borrows a command's file descriptors with `pidfd_getfd`, which Docker allows only with this capability.
 	if (machine.isFiltered && broken.some(({ error }) => error === "EPERM" || error === "Operation not permitted"))
-		return { why, remedy: "If this is Docker, start the container with `--cap-add SYS_PTRACE`.", isEasiest: true };
+		return {
+			why,
+			remedy: "In Docker, landstrip needs a container started with `--cap-add SYS_PTRACE`.",
+			isEasiest: true,
+		};
 	return { why, remedy: "landstrip needs Landlock and seccomp, which a kernel or a container can have turned off." };
 }

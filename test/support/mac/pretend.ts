@@ -1,5 +1,5 @@
 // With `node --import`, this sends the code down its macOS branch on Linux, and puts stand-ins in the place of macOS's own
-// programs. TEST_MAC_LOG names a file that gets the command line of each that was asked for.
+// programs.
 import childProcess from "node:child_process";
 import fs from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
@@ -24,8 +24,6 @@ const { spawn } = childProcess;
 childProcess.spawn = (program, args, options) => {
 	const argv = Array.isArray(args) && onLinux([program, ...args]);
 	if (!argv) return spawn(program, args, options);
-	const log = process.env.TEST_MAC_LOG;
-	if (log) fs.appendFileSync(log, `${[basename(program), ...args.slice(0, 2)].join(" ")}\n`);
 	return spawn(argv[0], argv.slice(1), options);
 };
 const { openSync } = fs;
