@@ -88,7 +88,7 @@ function checkPrograms(names: readonly ProgramName[], programs: Programs): Failu
 	return (
 		name && {
 			why: `there is no \`${name}\` on PATH outside the project`,
-			remedy: toInstall(name === "cp" || name === "rm" ? "coreutils" : "util-linux", thisMachine()),
+			remedy: toInstall(["cp", "du", "rm"].includes(name) ? "coreutils" : "util-linux", thisMachine()),
 		}
 	);
 }
