@@ -2,6 +2,7 @@
 // of its own, since they may run on different files. A `cd` or `export` is repeated in front of the later segments.
 import { oneLine } from "../lib/text.ts";
 import { type Head, joinParts, listParts, ONLY_SILENCES, type Part } from "./shell/lists.ts";
+import { testCommandIn } from "./test-command.ts";
 
 export type Step =
 	| { readonly verb: "start"; readonly name?: string }
@@ -33,12 +34,16 @@ export interface Misuse {
 const WORD = "experiment";
 const NAME = /^\w[\w.-]{0,39}$/;
 const SETS_ERREXIT = /^set\s.*(?:(?<!\S)-[a-zA-Z]*e|-o errexit)/;
+const ONLY_PREPARES = /^(?:cd|export|source|\.|set) [^;&|\n]*$/;
+/** What a model puts after its tests, and what passes whatever they did. */
+const TIDIES_UP = /^(?:echo|printf|true|:|kill|pkill|rm|cat|tail|head|sleep|git (?:diff|status|stash))(?: |$)|^exit 0$/;
 const MAX_STEPS = 20;
 
 const BAD_VERB =
 	"Type `experiment start [name]`, `experiment check <command>`, `experiment diff [--stat]`, `experiment stop` or `experiment discard`.";
 const BAD_NAME = "Name it with one word of up to 40 letters, digits, `-`, `_` or `.`: `experiment start my-fix`.";
 const BAD_INPUT = "A check takes no input. Put the command, with its redirect, in one quoted string.";
+const BAD_TIMEOUT = "`experiment` is no program. Use the tool's own timeout.";
 const BAD_PLACE =
 	"Type `experiment …` as a command of the top-level list, or at the start of a pipe: `experiment start && npm test`.";
 
@@ -46,6 +51,8 @@ const BAD_PLACE =
 export function splitExperiment(command: string): readonly Item[] | Misuse | undefined {
 	const parts = command.includes(WORD) ? listParts(command, WORD) : undefined;
 	const count = parts?.filter((part) => part.mentions > 0).length ?? 0;
+	if (parts?.some(({ head }) => head?.name === "timeout" && head.args[1]?.value === WORD))
+		return { misuse: BAD_TIMEOUT };
 	if (!parts || count === 0) return undefined;
 	if (count > MAX_STEPS) return { misuse: `Use at most ${MAX_STEPS} \`experiment\` words in one call.` };
 	const items: Item[] = [];
@@ -54,7 +61,7 @@ export function splitExperiment(command: string): readonly Item[] | Misuse | und
 		if ("misuse" in item) return item;
 		items.push(item);
 	}
-	return findLostEffect(items) ?? items;
+	return findCutCheck(items) ?? findLostEffect(items) ?? items;
 }
 
 /** The segment that starts at this item, which is no step or has a filter. */
@@ -105,6 +112,19 @@ function carriedIn(items: readonly Item[]): boolean[] {
 	});
 }
 
+/** Refuses `experiment check make && ./test`, which would check only the build. */
+function findCutCheck(items: readonly Item[]): Misuse | undefined {
+	const isCut = ({ step }: Item, index: number): boolean => {
+		if (step?.verb !== "check" || !step.command) return false;
+		const next = items[index + 1];
+		const testsFollow = next?.joiner === "&&" && !next.step && testCommandIn(next.text) !== undefined;
+		return ONLY_PREPARES.test(step.command) || (testsFollow && testCommandIn(step.command) === undefined);
+	};
+	return items.some(isCut)
+		? { misuse: "Quote the whole command of a check: `experiment check 'make && ./test'`." }
+		: undefined;
+}
+
 /** Refuses a command whose later segments would silently run in another folder, or without a variable. */
 function findLostEffect(items: readonly Item[]): Misuse | undefined {
 	const isCarried = carriedIn(items);
@@ -147,12 +167,21 @@ function withStep(part: Part): Item | Misuse {
 
 function checkOf({ args, hasInput }: Head): Step | Misuse {
 	if (hasInput) return { misuse: BAD_INPUT };
-	const words = args.slice(args[1]?.text === "--" ? 2 : 1);
+	const given = args.slice(args[1]?.text === "--" ? 2 : 1);
+	// An inner shell would not have `pipefail`.
+	const isWrapped = given.length === 3 && /^(?:ba)?sh -c ["']/.test(given.map(({ text }) => text).join(" "));
+	const words = isWrapped ? given.slice(2) : given;
 	const [first, second] = words;
 	if (!first) return { verb: "check" };
 	if (first.text.startsWith("-") || first.value?.trim() === "") return { misuse: BAD_VERB };
 	const isQuoted = !second && /^\$?["']/.test(first.text);
 	const command = isQuoted ? (first.value ?? `eval ${first.text}`) : words.map(({ text }) => text).join(" ");
+	const parts = listParts(command, WORD) ?? [];
+	const last = parts.length > 1 ? parts.at(-1) : undefined;
+	if (last && last.joiner !== "&&" && TIDIES_UP.test(last.bare ?? "") && !/\|\s*grep\b/.test(last.text))
+		return {
+			misuse: `\`${oneLine(last.text, 60)}\` would hide the status of the tests. End the check with them: it cleans up by itself.`,
+		};
 	return { verb: "check", command };
 }
 

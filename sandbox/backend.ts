@@ -143,7 +143,7 @@ export interface Session {
 }
 
 export interface WorkspaceSettings extends Pick<Contained, "network" | "hide" | "mayListen"> {
-	/** Ends the wait for a copy of the project. The copying goes on, for the next to need one. */
+	/** Ends the wait for a new copy of the project. The copying goes on, for the next to need one. */
 	readonly signal?: AbortSignal | undefined;
 }
 

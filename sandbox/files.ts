@@ -86,10 +86,10 @@ export class SandboxFiles {
 		await this.script('set -e; eval "$(cat)"', this.session.project, { input: Buffer.from(lines.join("\n")) });
 	}
 
-	/** Dates these files to now. */
+	/** Dates those of these files that are there to now. */
 	async touch(paths: readonly string[]): Promise<void> {
 		const input = Buffer.from(paths.map((path) => this.inside(path)).join("\0"));
-		if (paths.length > 0) await this.script("xargs -0 touch -c", this.session.project, { input });
+		if (paths.length > 0) await this.script("xargs -0 touch -c || :", this.session.project, { input });
 	}
 
 	run(argv: readonly string[], folder: string, options: RunOptions): Promise<Finished> {

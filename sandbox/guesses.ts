@@ -7,7 +7,7 @@ import { expandHome, isInside } from "../lib/paths.ts";
 const FAILURES = {
 	"disk full": /: (?:No space left on device|Disk quota exceeded)|ENOSPC: /i,
 	"folder rename": /renam.*(?:cross-device|EXDEV)|EXDEV.*renam/i,
-	"read-only": /Read-only file system|EROFS/i,
+	"read-only": /(?::|\]) read-only file system/i,
 	"no network":
 		/ENOTFOUND|EAI_AGAIN|ENETUNREACH|ECONNREFUSED|(?:not|n't) (?:resolve|connect)|name resolution|no such host|network is unreachable|connection refused|fetch failed|UnknownHost/i,
 	"proxy bypassed":

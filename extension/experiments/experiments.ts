@@ -6,7 +6,7 @@ import { load } from "../../lib/lazy.ts";
 import { createQueue } from "../../lib/queue.ts";
 import { messageOf, oneLine } from "../../lib/text.ts";
 import { testCommandIn } from "../../policy/test-command.ts";
-import type { Session, Workspace } from "../../sandbox/backend.ts";
+import type { Session } from "../../sandbox/backend.ts";
 import { Baseline } from "../../sandbox/changes/baseline.ts";
 import { SandboxFiles } from "../../sandbox/files.ts";
 import { findProject } from "../../sandbox/project/root.ts";
@@ -20,6 +20,7 @@ import type { Proposals } from "../proposals/proposals.ts";
 import type { SettingsStore } from "../settings/store.ts";
 import { notify } from "../ui/notify.ts";
 import type { Checked } from "./check/by-model.ts";
+import type { Surroundings } from "./check/runs.ts";
 import { type GitState, restoreGitState } from "./git-state.ts";
 import type { ExperimentLog } from "./log.ts";
 import { StoppedWorkspaces } from "./stopped.ts";
@@ -60,6 +61,7 @@ export class Experiments {
 	private readonly queue = createQueue();
 	private pendingSteps = 0;
 	private readonly stopped: StoppedWorkspaces;
+	private readonly edited = new Set<string>();
 
 	constructor(needs: Needs) {
 		this.needs = needs;
@@ -101,18 +103,23 @@ export class Experiments {
 			if (command === undefined) throw new Error("there is no check to repeat. Type `experiment check <command>`");
 			const { checkExperiment } = await load(() => import("./check/by-model.ts"));
 			const changes = await workspace.changes(await start.baseline);
-			const checked = await checkExperiment(command, { ...changes, workspace, signal: ending.signal }, shell, ctx);
+			const checked = await checkExperiment(
+				command,
+				{ ...changes, ...this.surroundingsOf(experiment.name), signal: ending.signal },
+				shell,
+				ctx,
+			);
 			experiment.check = checked.check;
 			// A build folder outside the project may now hold the old code, and must not look up to date.
-			const edited = changes.changes.filter(hasNewContent).map(({ path }) => path);
+			const edited = this.noteEdits(changes.changes);
 			if (checked.outputs.size > 1) await (await this.filesOf(experiment, ctx)).touch(edited).catch(() => {});
 			return checked;
 		});
 	}
 
-	/** The workspace of this name, running or stopped, unless its files are gone. */
-	workspaceOf(name: string): Workspace | undefined {
-		return this.current?.name === name ? this.current.workspace : this.stopped.get(name);
+	surroundingsOf(name: string): Surroundings {
+		const { current, stopped, edited } = this;
+		return { packagesOf: current?.name === name ? current.workspace : stopped.get(name), edited };
 	}
 
 	end(how: "stop" | "discard", ctx: ExtensionContext): Promise<string> {
@@ -152,6 +159,12 @@ export class Experiments {
 		return this.stopped.discard(name);
 	}
 
+	private noteEdits(changes: readonly Change[]): string[] {
+		const paths = changes.filter(hasNewContent).map(({ path }) => path);
+		for (const path of paths) this.edited.add(path);
+		return paths;
+	}
+
 	private inTurn<Result>(step: () => Promise<Result>): Promise<Result> {
 		this.pendingSteps++;
 		return this.queue(step).finally(() => this.pendingSteps--);
@@ -171,7 +184,8 @@ export class Experiments {
 			throw error;
 		});
 		try {
-			await new SandboxFiles(session, { ...limits, writes: workspace }, ctx.signal).put(resumed);
+			// An interrupt here would cost the installed packages.
+			await new SandboxFiles(session, { ...limits, writes: workspace }).put(resumed);
 		} catch (error) {
 			await workspace.discard();
 			throw error;
@@ -205,6 +219,7 @@ export class Experiments {
 		try {
 			await workspace.stop();
 			const changes = await workspace.changes(await start.baseline).finally(() => this.stopped.add(name, workspace));
+			this.noteEdits(changes.changes);
 			const run = {
 				...changes,
 				name,
@@ -244,6 +259,7 @@ export class Experiments {
 	}
 
 	private async discard({ name, workspace }: Experiment, ctx: ExtensionContext): Promise<string> {
+		this.noteEdits((await workspace.changes().catch(() => undefined))?.changes ?? []);
 		await workspace.discard();
 		(await this.needs.proposals.get()).experiments.discard(name, ctx);
 		return `Experiment "${name}" is discarded. The project is unchanged.`;

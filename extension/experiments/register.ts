@@ -62,8 +62,8 @@ export function registerExperiments({ pi, modes, settings, sandbox, ...needs }: 
 		experimentNotice: (ctx) => experiments.notice(ctx),
 		checksIn: (withShell) => async (proposal, command, ctx) => {
 			const { checkProposal } = await load(() => import("./check/by-user.ts"));
-			const packagesOf = () => experiments.workspaceOf(proposal.experiment ?? "");
-			const check = checkProposal({ proposal, command, withShell, packagesOf, signal: closing.signal }, ctx);
+			const surroundings = () => experiments.surroundingsOf(proposal.experiment ?? "");
+			const check = checkProposal({ proposal, command, withShell, surroundings, signal: closing.signal }, ctx);
 			checking = Promise.allSettled([checking, check]);
 			return check;
 		},

@@ -56,6 +56,8 @@ export interface FreshOrder {
 	readonly command: string;
 	/** Written over the user's files. */
 	readonly files: readonly Change[];
+	/** More files that must look new. */
+	readonly touched: readonly string[];
 	readonly packagesOf: Workspace | undefined;
 	readonly signal: AbortSignal;
 }

@@ -138,7 +138,7 @@ export class CopySession implements Session {
 		const workspace = this.workspaces.get(name) ?? new CopyWorkspace(this.context);
 		this.workspaces.set(name, workspace);
 		this.furnish(limits);
-		await unlessAborted(workspace.start(limits), limits.signal).catch((error) => {
+		await workspace.start(limits).catch((error) => {
 			if (error instanceof TooLarge) this.whyReadOnly = error.message;
 			throw error;
 		});

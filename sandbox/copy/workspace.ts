@@ -48,7 +48,6 @@ export class CopyWorkspace implements Workspace {
 			await this.homeWrites?.remove();
 			if (earlier) await pool.update(earlier, limits.hide.paths, this.collector?.selection);
 			this.copy = earlier ?? (await pool.take(limits.hide.paths, "workspace", signal));
-			signal?.throwIfAborted();
 			this.collector = new Collector(this.copy.project.original);
 			this.homeWrites = new HomeWrites(this.context, join(this.copy.folder, "home"));
 			await this.sandboxFor(limits);

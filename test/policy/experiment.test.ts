@@ -125,6 +125,8 @@ test.each([
 	["experiment check 'make && ./t | tail'", "make && ./t | tail", undefined],
 	['experiment check "grep \\"a b\\" \\$X"', 'grep "a b" $X', undefined],
 	['experiment check "a $X; b"', 'eval "a $X; b"', undefined],
+	["experiment check bash -c 'a | tail'", "a | tail", undefined],
+	["experiment check 'a && echo ok'", "a && echo ok", undefined],
 	["experiment check -- make test", "make test", undefined],
 	["cd sub; export A=1 && experiment check 'a; b'", "cd sub && export A=1 && {\na; b\n}", undefined],
 	["cd sub && experiment check", undefined, undefined],
@@ -136,6 +138,12 @@ test.each([
 test.each([
 	["experiment check python - <<END\nprint(1)\nEND", /takes no input/],
 	["experiment check ''", /experiment check <command>/],
+	["experiment check cd sub && npm test", /Quote the whole/],
+	["experiment check npm run build && node a.test.js", /Quote the whole/],
+	["experiment check 'npm test; echo $?'", /`echo \$\?` would hide the status/],
+	["experiment check 'npm test || true'", /would hide the status/],
+	["experiment check 'serve & npm test; kill $!'", /would hide the status/],
+	["timeout 60 experiment check npm test", /tool's own timeout/],
 	["experiment check --help", /experiment check <command>/],
 	["source env.sh && experiment check make", /source env\.sh.*the check's command/],
 ])("the check in `%s` would not run what was meant, and is refused", (text, why) => {

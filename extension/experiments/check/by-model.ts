@@ -1,6 +1,6 @@
 // `experiment check`
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Changes, Workspace } from "../../../sandbox/backend.ts";
+import type { Changes } from "../../../sandbox/backend.ts";
 import type { CallShell } from "../../gate/ports.ts";
 import { rebase } from "../../proposals/apply/rebase.ts";
 import { isPass, resultOf, summary } from "../../proposals/checks/result.ts";
@@ -10,7 +10,7 @@ import { omissionsOf } from "../../proposals/store/omissions.ts";
 import { MAX_ENTRY_BYTES } from "../../proposals/store/packing.ts";
 import { withProgress } from "./progress.ts";
 import { reportOf } from "./report.ts";
-import { type Made, makeCheck } from "./runs.ts";
+import { type Made, makeCheck, type Surroundings } from "./runs.ts";
 
 export interface Checked extends Made {
 	readonly report: string;
@@ -21,16 +21,14 @@ export interface Checked extends Made {
 /** Checks the proposal that a running experiment would give if it ended now. */
 export async function checkExperiment(
 	command: string,
-	{ changes, leftOut, workspace, signal }: Changes & { workspace: Workspace; signal: AbortSignal },
+	{ changes, leftOut, ...rest }: Changes & Surroundings & { signal: AbortSignal },
 	shell: CallShell,
 	ctx: ExtensionContext,
 ): Promise<Checked> {
 	const project = new Project(ctx.cwd);
 	const fitted = fit(changes, project, MAX_ENTRY_BYTES);
 	const files = await rebase({ id: "", experiment: "", files: fitted.files }, project);
-	const made = await withProgress(ctx, (onRun) =>
-		makeCheck({ command, files, project, packagesOf: workspace, signal, onRun }, shell),
-	);
+	const made = await withProgress(ctx, (onRun) => makeCheck({ ...rest, command, files, project, onRun }, shell));
 	const result = resultOf(made.check);
 	const report = reportOf(made, files.length > 0, omissionsOf([...leftOut, ...fitted.omitted], project));
 	return { ...made, report, summary: summary(result), isPass: isPass(result) };

@@ -1,7 +1,7 @@
 // A check of a stored proposal, which the user asks for.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { matchesKey } from "@earendil-works/pi-tui";
-import type { Workspace } from "../../../sandbox/backend.ts";
+import { some } from "../../../lib/text.ts";
 import type { WithShell } from "../../gate/ports.ts";
 import { rebase } from "../../proposals/apply/rebase.ts";
 import type { Check } from "../../proposals/checks/evidence.ts";
@@ -9,7 +9,7 @@ import { Project } from "../../proposals/project.ts";
 import type { Proposal } from "../../proposals/store/entries.ts";
 import { notify } from "../../ui/notify.ts";
 import { withProgress } from "./progress.ts";
-import { makeCheck } from "./runs.ts";
+import { makeCheck, type Surroundings } from "./runs.ts";
 
 /** Only the TUI has a key to stop a check. */
 const LIMIT_WITHOUT_KEYS_MS = 30 * 60_000;
@@ -18,7 +18,7 @@ export interface UserCheck {
 	readonly proposal: Proposal;
 	readonly command: string;
 	readonly withShell: WithShell;
-	packagesOf(): Workspace | undefined;
+	surroundings(): Surroundings;
 	readonly signal: AbortSignal;
 }
 
@@ -43,11 +43,20 @@ export async function checkProposal(order: UserCheck, ctx: ExtensionContext): Pr
 				project,
 				signal,
 				files: await rebase(proposal, project),
-				packagesOf: order.packagesOf(),
+				...order.surroundings(),
 			};
-			return (await withProgress(ctx, (onRun) => makeCheck({ ...given, onRun }, shell), progress)).check;
+			const { check } = await withProgress(ctx, (onRun) => makeCheck({ ...given, onRun }, shell), progress);
+			return given.packagesOf ? check : lacking(check, proposal.check?.packages ?? []);
 		});
 	} finally {
 		stopListening();
 	}
+}
+
+/** A failure says nothing of the code if the last check had packages that this one has not. */
+function lacking(check: Check, packages: readonly string[]): Check {
+	const [first] = check.runs;
+	if (packages.length === 0 || !first?.status || first.doubt) return check;
+	const doubt = `What the experiment had installed in ${some(packages)} is gone. Install it in the command.`;
+	return { ...check, runs: [{ ...first, doubt }] };
 }

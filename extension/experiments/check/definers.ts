@@ -45,6 +45,7 @@ const IN_FOREGROUND = String.raw`(?![^\n;&|]*(?:>&\d[^\n;&|]*)?(?<!>)&(?![&>]))`
 const SCRIPTS = [
 	String.raw`(?<![\w.-])${INTERPRETER}(?: +-[\w=-]+)* +${PATH}${IN_FOREGROUND}`,
 	String.raw`(?:^|[;&|(])[\s@]*(?:\w+=\S* +)*([\w.-]*/[\w./-]+)${IN_FOREGROUND}`,
+	String.raw`(?<=\b(?:pytest|unittest|mocha|bats|rspec)(?: [^\s;&|]+){0,9}) ${PATH}`,
 	`--(?:config|require|import|rcfile)[ =]${PATH}`,
 	String.raw` -c ${PATH}(?<=\.(?:ini|cfg|toml|xml|json|[cm]?[jt]s))`,
 ].map((pattern) => new RegExp(pattern, "gm"));
@@ -70,7 +71,10 @@ export function definersOf(command: string, changes: readonly KnownChange[], pro
 			return !HAS_SECTIONS.test(name) || differs(runnerSections);
 		if (words.has(CONFIG.exec(name)?.[1] ?? "")) return true;
 		// A changed test has runs of its own.
-		return scripts.some((script) => path.endsWith(`/${script}`)) && !isTestFile(relative(project.top, path));
+		return (
+			scripts.some((script) => path.endsWith(`/${script}`) || path.endsWith(`/${script.replaceAll(".", "/")}.py`)) &&
+			!isTestFile(relative(project.top, path))
+		);
 	};
 	return changes.filter(defines).map(({ path }) => path);
 }

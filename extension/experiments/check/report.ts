@@ -24,7 +24,10 @@ function adviceOn({ state, check }: Result, hasChanges: boolean, leftOut: readon
 	}
 	if (state !== "passes") return "";
 	if (!hasChanges) return "There are no changes yet.";
-	return check?.runs.some(({ kind }) => kind === "without")
-		? "To show that the change is needed, add a test that fails on the old code, in a test file."
-		: "Only test files are changed, so there is no run without the change.";
+	if (check?.runs.every(({ kind }) => kind !== "without"))
+		return "Only test files are changed, so there is no run without the change.";
+	const stale = leftOut.some(({ isIgnored }) => isIgnored)
+		? " It had the user's build outputs, not yours, so put any build into the command."
+		: "";
+	return `To show that the change is needed, add a test that fails on the old code, in a test file.${stale}`;
 }

@@ -1,5 +1,5 @@
 // Makes a check: decides which runs it needs, and which files each of them gets.
-import { basename, relative } from "node:path";
+import { parse, relative } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import type { Change } from "../../../lib/change.ts";
 import { some } from "../../../lib/text.ts";
@@ -9,7 +9,7 @@ import { findProject } from "../../../sandbox/project/root.ts";
 import type { CallShell } from "../../gate/ports.ts";
 import { changesOf, type Rebased } from "../../proposals/apply/rebase.ts";
 import { type Check, digestOf, type Run } from "../../proposals/checks/evidence.ts";
-import type { KnownChange } from "../../proposals/content.ts";
+import { bytesOf, type KnownChange } from "../../proposals/content.ts";
 import type { Project } from "../../proposals/project.ts";
 import { definersOf } from "./definers.ts";
 import { isTestFile } from "./test-files.ts";
@@ -17,14 +17,23 @@ import { isTestFile } from "./test-files.ts";
 /** Node's test runner ends with six lines, of which the first two matter. */
 const STORED_LINES = 6;
 const MAX_LINE_LENGTH = 200;
+/** How runners are told the name of a test. */
+const SELECTORS =
+	/(?:::|\.(?=test)|\s(?:-[gkt]|-run|--(?:grep|filter|test-name-pattern|testNamePattern))[ =]\^?)(?:["']\^?([\w ]+)|(\w+))/g;
 
-export interface CheckOrder {
+/** What the session's experiments have left. */
+export interface Surroundings {
+	/** The experiment's workspace, if it still has one. */
+	readonly packagesOf: Workspace | undefined;
+	/** The files that any of them has edited. A build folder outside the project may hold what was made of those. */
+	readonly edited: ReadonlySet<string>;
+}
+
+export interface CheckOrder extends Surroundings {
 	readonly command: string;
 	/** The proposal, on top of the user's files. */
 	readonly files: readonly Rebased[];
 	readonly project: Project;
-	/** The experiment's workspace, if it still has one. */
-	readonly packagesOf: Workspace | undefined;
 	readonly signal: AbortSignal;
 	onRun(kind: Run["kind"]): void;
 }
@@ -42,6 +51,12 @@ export async function makeCheck(order: CheckOrder, shell: Pick<CallShell, "runFr
 	const baseline = Baseline.take(findProject(project.cwd));
 	const changes = changesOf(files);
 	const isTest = ({ path }: KnownChange): boolean => isTestFile(relative(project.top, path));
+	const definers = definersOf(command, changes, project);
+	// Without a new script that the command runs, it would fail whatever the code. But the script may be the change itself.
+	const isTestOrRunner = (change: KnownChange): boolean =>
+		isTest(change) || (!change.before && definers.includes(change.path));
+	const isKept = changes.every(isTestOrRunner) ? isTest : isTestOrRunner;
+	const touched = [...order.edited].filter((path) => !changes.some((change) => change.path === path));
 	const runs: Run[] = [];
 	const outputs = new Map<Run["kind"], string>();
 	let packages: readonly string[] = [];
@@ -51,7 +66,7 @@ export async function makeCheck(order: CheckOrder, shell: Pick<CallShell, "runFr
 	const run = async (kind: Run["kind"], isTaken: (change: KnownChange) => boolean): Promise<boolean> => {
 		order.onRun(kind);
 		const chosen = changes.flatMap((change) => sideOf(change, isTaken(change)));
-		const ran = await shell.runFresh({ command, files: chosen, packagesOf, signal });
+		const ran = await shell.runFresh({ command, files: chosen, touched, packagesOf, signal });
 		runs.push({ kind, status: ran.status, tail: lastLines(ran.output, STORED_LINES), doubt: ran.doubt });
 		outputs.set(kind, ran.output);
 		if (kind === "with") packages = ran.packages;
@@ -65,21 +80,32 @@ export async function makeCheck(order: CheckOrder, shell: Pick<CallShell, "runFr
 	if (conflicts.length > 0) runs.push({ kind: "with", tail: [], doubt: `It cannot be applied: ${some(conflicts)}.` });
 	else if (await run("with", () => true)) {
 		// On the same files, only a flaky test could give another result.
-		if (!changes.every(isTest)) await run("without", isTest);
-		// A new test has no original, but the command fails without one that it names.
-		const isNamed = ({ path, before }: KnownChange): boolean => !before && command.includes(basename(path));
-		if (!stop && changes.some((change) => isTest(change) && change.before))
-			await run("original tests", (change) => !isTest(change) || isNamed(change));
+		if (!changes.every(isTest)) await run("without", isKept);
+		const tests = changes.filter(isTest);
+		// New tests have no original, but the command fails without one that it names, and that one without its helpers.
+		const keepsNew = tests.some(({ path, before }) => !before && command.includes(parse(path).name));
+		if (!stop && tests.some(({ before }) => before) && !selectsAddedTest(command, tests))
+			await run("original tests", (change) => !isTest(change) || (keepsNew && !change.before));
 	}
 	const check: Check = {
 		command,
 		change: digestOf(files, project),
 		base: (await baseline).fingerprint(),
 		runs,
-		definers: definersOf(command, changes, project).map(project.nameOf),
+		definers: definers.map(project.nameOf),
 		packages: packages.map(project.nameOf),
 	};
 	return { check, outputs, stop };
+}
+
+/** The original files would fail for want of that test. */
+function selectsAddedTest(command: string, tests: readonly KnownChange[]): boolean {
+	const has = (side: "before" | "after", name: string): boolean =>
+		tests.some((change) => change.before && bytesOf(change[side])?.includes(name));
+	const names = Array.from(command.matchAll(SELECTORS), ([, quoted, bare]) => quoted ?? bare ?? "");
+	return names.some(
+		(name) => has("after", name) && !has("before", name) && !tests.some(({ path }) => path.includes(name)),
+	);
 }
 
 /**

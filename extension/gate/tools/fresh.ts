@@ -12,6 +12,7 @@ import type { Target } from "./target.ts";
 
 const TAIL_BYTES = 64 * 1024;
 const KILLED = 137;
+const BROKEN_PIPE = 141;
 const INTERRUPTED = "It was interrupted.";
 const SHARED_PORTS = "It may not open a local port while the experiment has a background process. End that first.";
 
@@ -38,7 +39,7 @@ export async function runFresh(
 
 async function runIn(
 	session: Session,
-	{ command, files, packagesOf, signal }: FreshOrder,
+	{ command, files, touched, packagesOf, signal }: FreshOrder,
 	exec: Exec,
 	needs: BashNeeds,
 	ctx: ExtensionContext,
@@ -50,7 +51,9 @@ async function runIn(
 	});
 	try {
 		const target = { session, spec: { ...limits, writes: workspace }, experiment: undefined, networkNotes };
-		await new SandboxFiles(session, target.spec).put(files);
+		const inside = new SandboxFiles(session, target.spec);
+		await inside.put(files);
+		await inside.touch(touched);
 		let tail = Buffer.alloc(0);
 		const stdout = (chunk: Buffer): void => {
 			tail = Buffer.concat([tail, chunk]).subarray(-TAIL_BYTES);
@@ -73,6 +76,7 @@ async function runIn(
 			limits.mayListen && outcome.obstacles.some(({ kind }) => kind === "listen") && SHARED_PORTS,
 			guessFailure(run.output, "read-only") && "The sandbox refused a write outside the project.",
 			outcome.status === KILLED && "It was killed.",
+			outcome.status === BROKEN_PIPE && "A pipe was closed early, as `head` and `grep -q` do.",
 		];
 		return { ...run, status: outcome.status, doubt: doubts.filter(Boolean).join(" ") || undefined };
 	} finally {

@@ -59,7 +59,8 @@ export function headline({ state, hasMovedOn }: Result): string {
 
 /** One line, for a list or a notification. A pass never stands without what speaks against it. */
 export function summary(result: Result): string {
-	return [headline(result), ...(isPass(result) ? warnings(result) : [])].join(" · ");
+	const packages = result.check?.packages.length ? `used the experiment's ${names(result.check.packages, 2)}` : [];
+	return [headline(result), ...(isPass(result) ? warnings(result).concat(packages) : [])].join(" · ");
 }
 
 export function warnings({ check }: Result): string[] {

@@ -128,6 +128,23 @@ onEachBackend((start, backend) => {
 		expect(unbuilt).toMatch(/^Check fails\n.*must build.*Left out: out\/app/s);
 		expect([inside, outside].map((report) => report.split("\n")[0])).toEqual([PROVEN, PROVEN]);
 		expect(after).toMatch(/^new\n/);
+		const [another] = await pi.tries(`experiment start idle && echo > b && experiment check ${elsewhere}`);
+		expect(another).toMatch(/^Check fails\n/);
+	});
+
+	test("a run does not fail for want of the script or the test that the command names", async () => {
+		const suite = "import unittest, calc\nclass T(unittest.TestCase):\n  def test_one(self): pass\n";
+		const { pi } = await start({ files: { "calc.py": "value = 1\n", "test_calc.py": suite } });
+		const [, script, , named] = await pi.tries(
+			"experiment start && echo '# Better.' >> calc.py && cp test_calc.py repro.py",
+			"experiment check python3 -m unittest repro",
+			"rm repro.py; echo 'value = 2' > calc.py; echo '  def test_two(self): assert calc.value == 2' >> test_calc.py",
+			"experiment check python3 -m unittest test_calc.T.test_two",
+		);
+		expect(script).toMatch(
+			/^Check passes, but also without the change\n.*\n! changes what the command runs: repro\.py/,
+		);
+		expect(named).toMatch(/^Check passes, and fails without the change\n.*\nWith the/);
 	});
 
 	test("a check has the experiment's virtual environment, also when the user repeats it", async () => {
@@ -135,7 +152,7 @@ onEachBackend((start, backend) => {
 			"src/app.py": "value = 1\n",
 			"tests/test_app.py": "import app, dependency\nassert app.value == dependency.wanted\n",
 		};
-		const { pi } = await start({ files });
+		const { world, pi } = await start({ files });
 		const install = `python3 -m venv --without-pip .venv && site=$(echo .venv/lib/*/site-packages)
 			echo "wanted = 2" > $site/dependency.py && echo "$PWD/src" > $site/app.pth`;
 		const [, , report] = await pi.tries(
@@ -149,6 +166,9 @@ onEachBackend((start, backend) => {
 		expect(await pi.says("/discuss proposals check e")).toMatch(
 			/^Check passes, and fails.*\n\$ \. \.venv.* && cd tests/,
 		);
+		await pi.stop();
+		const { stderr } = await world.run(["--continue", "-p", "/discuss proposals check e"]);
+		expect(stderr).toMatch(/\nNot checked\n.*installed in \.venv is gone/s);
 	});
 
 	test("a check starts its own server, and never reaches the experiment's", async () => {
@@ -254,7 +274,7 @@ test("checks stored in format 4 open whole", async () => {
 	await pi.command("/discuss proposals");
 	// The commit that they were made on is not this repository's.
 	expect(pi.ui("select")[0].options).toEqual([
-		`1. experiment fix: 3 files (+3 -3) · ${PROVEN}; your files have changed since · the original tests fail with the change · changes what the command runs: package.json`,
+		`1. experiment fix: 3 files (+3 -3) · ${PROVEN}; your files have changed since · the original tests fail with the change · changes what the command runs: package.json · used the experiment's node_modules`,
 		"2. experiment other: 1 file (+1 -1) · Check fails; your files have changed since",
 	]);
 	expect(pi.ui("select")[1].title).toMatch(/\$ npm test -s\n.*│ ok 4\n.*Used packages .*: node_modules\n/s);
