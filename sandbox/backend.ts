@@ -184,6 +184,8 @@ export type Outcome =
 			readonly lost?: LostFiles;
 			/** What it ran into, where the backend saw it. */
 			readonly obstacles: readonly Obstacle[];
+			/** True if the project has another path there, and the command may have used that path as text. */
+			readonly hasPathAsText?: boolean;
 			/** The ports that servers listen on, in a workspace with a loopback of its own. */
 			readonly ownPorts?: () => ReadonlySet<number>;
 	  };
@@ -198,9 +200,25 @@ export interface LostFiles {
 }
 
 export type Obstacle =
-	| { readonly kind: "size-limit" | "listen" }
+	| { readonly kind: "size-limit" }
+	/** `mayBeProbe` stays inside the backend: some programs open a port only to learn whether they can. */
+	| { readonly kind: "listen"; readonly mayBeProbe?: true }
+	| { readonly kind: "limit"; readonly limit: Limit }
 	/** `target` is a path or an address. */
-	| { readonly kind: "write" | "read" | "connect"; readonly target: string };
+	| { readonly kind: "write" | "read" | "run" | "connect"; readonly target: string };
+
+/** What works on bubblewrap and goes wrong on landstrip, in a way that looks like the project's own fault. */
+export type Limit =
+	| "descriptor"
+	| "standard error"
+	| "fifo"
+	| "symlink"
+	| "umask"
+	| "socket kind"
+	| "socket path"
+	| "terminal"
+	| "shared memory"
+	| "unreported denial";
 
 /** A private copy of the project, in which files and processes last from command to command. */
 export interface Workspace {

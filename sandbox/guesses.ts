@@ -2,6 +2,7 @@
 // so a wrong guess loosens no guard.
 import { basename, resolve } from "node:path";
 import { expandHome, isInside } from "../lib/paths.ts";
+import type { Limit } from "./backend.ts";
 
 /** How common programs word each failure. */
 const FAILURES = {
@@ -14,6 +15,7 @@ const FAILURES = {
 		/getaddrinfo EAI_AGAIN|connect ENETUNREACH|Temporary failure in name resolution|Could not resolve host|Network is unreachable/,
 	"untrusted CA":
 		/self.signed certificate in certificate chain|PKIX path building failed|signed by unknown authority|UnknownIssuer/,
+	denied: /[:\]] Permission denied|: permission denied|\bEACCES[:'"]|PermissionDenied/,
 	"listen refused": /listen EPERM|\b(?:bind|listen)\b[^\n]*\n?[^\n]*\n?[^\n]*[Oo]peration not permitted/,
 } as const;
 
@@ -58,4 +60,35 @@ export function guessPathsMet(paths: readonly string[], command: string, output:
 			// The command may have changed folder.
 			(isInside(path, cwd) && words.has(basename(path))),
 	);
+}
+
+const LOOP = "too many (?:levels of )?symbolic links";
+const DESCRIPTOR = String.raw`/(?:dev|proc/\w+)/(?:std(?:in|out)|fd/\d)`;
+const SYMLINK = String.raw`(?:sym(?:bolic )?link|\bln -\w*s)`;
+const RENAME = String.raw`(?:renam|\bmov(?:e|ing)|os\.replace|(?:git |/)mv |sed -i)`;
+
+/** The errors that come of the limits which landstrip does not report. */
+const LIMIT_ERRORS: readonly (readonly [Limit, RegExp])[] = [
+	["descriptor", new RegExp(`${DESCRIPTOR}.{0,80}${LOOP}|${LOOP}.{0,80}${DESCRIPTOR}`, "i")],
+	["symlink", new RegExp(`^(?!.*${DESCRIPTOR}).*${LOOP}`, "im")],
+	["socket kind", /address family not supported|EAFNOSUPPORT|system error 97|No network interfaces configured/i],
+	["socket path", /(?:AF_UNIX|socket).{0,80}too long|too long.{0,20}socket|shorter than SUN_LEN|listen EINVAL.* \//i],
+	[
+		"terminal",
+		/out of pty|\/dev\/ptmx: |(?:pseudo-?terminal|openpty|forkpty|openpt).{0,40}(?:denied|fail)|no more ptys/i,
+	],
+];
+
+/** Some of those limits give no error, so all that shows is a use of them. */
+const LIMIT_USES: readonly (readonly [Limit, RegExp])[] = [
+	["symlink", new RegExp(`${SYMLINK}[^]{0,400}${RENAME}|${RENAME}[^]{0,400}${SYMLINK}`, "i")],
+	["umask", /umask(?: +(?:0?[0-7]{1,3}\b|[ugoa]+=)|\([^)])/i],
+	["socket kind", /["':]dgram["']|SOCK_DGRAM|\/dev\/udp\//],
+];
+
+/** Which of landstrip's limits a command may have met. If it failed, a test's name in its output counts as a use. */
+export function guessLimits(command: string, output: string, hasFailed: boolean): Limit[] {
+	const text = hasFailed ? `${command}\n${output.replace(/umask/gi, "umask 0")}` : command;
+	const errors = LIMIT_ERRORS.filter(([, error]) => error.test(output));
+	return [...errors, ...LIMIT_USES.filter(([, use]) => use.test(text))].map(([limit]) => limit);
 }

@@ -8,6 +8,7 @@ import { entriesIn, readText } from "../../lib/read.ts";
 import { homeCaches } from "../changes/caches.ts";
 import { IS_MAC } from "../process/programs.ts";
 import { inspect } from "./files.ts";
+import { GO_CACHE } from "./go-cache.ts";
 import type { Mapping } from "./mapping.ts";
 
 /**
@@ -19,12 +20,14 @@ const OPENED: Readonly<Record<string, number>> = {
 	".cargo/git": 1,
 	".cargo/registry": 2,
 	".config": 0,
+	".config/go": 0,
 	".gradle/wrapper/dists": 2,
 	".local/share/uv": 1,
 	".local/share/pnpm": 0,
 	".local/state": 0,
 	".m2/wrapper/dists": 0,
 	".bun/install": 0,
+	"Library/Application Support/go": 0,
 	"Library/Caches": 1,
 	"Library/pnpm": 0,
 	go: 0,
@@ -35,7 +38,7 @@ const EMPTIED = new RegExp(
 	`^(?:${[
 		String.raw`\.npm|go/pkg|\.m2/repository|\.bun/install/cache|(?:\.local/share|Library)/pnpm/store`,
 		String.raw`\.gradle/(?:caches|daemon|native|notifications|workers|\.tmp|wrapper/dists/.*\.lck)`,
-		String.raw`\.cargo/(?:\.package-cache.*|\.global-cache.*)|\.config/go/telemetry`,
+		String.raw`\.cargo/(?:\.package-cache.*|\.global-cache.*)|(?:\.config|Library/Application Support)/go/telemetry`,
 		String.raw`(?:\.cache|Library/Caches)/(?:go-build|golangci-lint|pip|uv|yarn|Yarn|pnpm|deno|ccache|sccache|zig|composer)`,
 	].join("|")})$`,
 );
@@ -54,7 +57,7 @@ export const PNPM_HOME = IS_MAC ? "Library/pnpm" : ".local/share/pnpm";
 
 /** Caches that the user's variables or config files could place anywhere. */
 const CACHES: Readonly<Record<string, string>> = {
-	GOCACHE: ".cache/go-build",
+	GOCACHE: GO_CACHE,
 	GOMODCACHE: "go/pkg/mod",
 	GOPATH: "go",
 	npm_config_cache: ".npm",

@@ -45,8 +45,14 @@ export class Mapping {
 		return text.replace(this.inFiles, (name) => this.spellings.get(name) ?? name);
 	}
 
-	command(command: string): string {
-		return command.replace(this.inCommands, (name) => this.spellings.get(name) ?? name);
+	/** `isWanted` is given the position of each spelling that was found. */
+	command(command: string, isWanted = (_at: number): boolean => true): string {
+		return command.replace(this.inCommands, (name, at: number) => (isWanted(at) && this.spellings.get(name)) || name);
+	}
+
+	/** Also as a part of another path or of a pattern. */
+	isNamedIn(text: string): boolean {
+		return [...this.spellings.keys()].some((name) => text.includes(name));
 	}
 
 	back(text: string): string {

@@ -15,6 +15,7 @@ import { setImmediate } from "node:timers/promises";
 import { isUtf8Path } from "../../lib/file-names.ts";
 import { isInside } from "../../lib/paths.ts";
 import { inspect, removeTree } from "./files.ts";
+import { outdateIfTied } from "./prebuilt.ts";
 import type { Programs } from "./programs.ts";
 import { mayPointAtProject, type Private, redirect } from "./redirect.ts";
 import { Survey } from "./survey.ts";
@@ -161,6 +162,7 @@ export class Mirror {
 		for (const [folder, paths] of sources) await copyInto(this.programs, paths, folder, this.signal);
 		await this.survey.record(keys, (key, isLink) => {
 			this.signal.throwIfAborted();
+			if (!isLink && isUtf8Path(key)) outdateIfTied(key, this.original, this.copy);
 			const path = (isLink || mayPointAtProject(this.copy + key)) && pathOf(key, this.copy);
 			if (typeof path === "string") redirect(path, this.places);
 		});

@@ -45,7 +45,7 @@ export function redirect(path: string, { mapping, home }: Private): void {
 	if (stats?.isSymbolicLink()) {
 		const target = readlinkSync(path);
 		const mapped = redirectedTarget(target, mapping);
-		if (mapped !== target) replace(path, () => symlinkSync(mapped, path));
+		if (mapped !== target) replaceEntry(path, () => symlinkSync(mapped, path));
 	} else if (stats?.isFile() && stats.size <= MAX_BYTES) {
 		const bytes = readFileSync(path);
 		if (bytes.includes(0) || !isUtf8(bytes)) return;
@@ -54,7 +54,7 @@ export function redirect(path: string, { mapping, home }: Private): void {
 			? withStore(mapping.text(text), join(home, PNPM_HOME, "store"))
 			: mapping.text(text);
 		if (mapped === text) return;
-		replace(path, () => writeFileSync(path, mapped, { flag: "wx" }));
+		replaceEntry(path, () => writeFileSync(path, mapped, { flag: "wx" }));
 		chmodSync(path, stats.mode);
 		utimesSync(path, stats.atimeMs / 1000, stats.mtimeMs / 1000);
 	}
@@ -70,7 +70,7 @@ export function redirectedTarget(target: string, mapping: Pick<Mapping, "path">)
 }
 
 /** The folder may be read-only, as it is in the original. */
-function replace(path: string, make: () => void): void {
+export function replaceEntry(path: string, make: () => void): void {
 	const mode = inspect(dirname(path))?.mode ?? 0o700;
 	if (!(mode & 0o200)) chmodSync(dirname(path), mode | 0o200);
 	unlinkSync(path);

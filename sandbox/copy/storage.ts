@@ -18,7 +18,9 @@ import { inspect, removeTree } from "./files.ts";
 import type { Programs } from "./programs.ts";
 import { argumentsOf, endSandbox } from "./run/processes.ts";
 
-const PREFIX = "pi-copies-";
+const PREFIX = "pidm-";
+/** Earlier releases have used the longer one. */
+const NAME = /\/(?:pidm|pi-copies)-[A-Za-z0-9]{6}$/;
 /** Other releases read this name and `confined`, to tell a living session and to clear up after a dead one. */
 const ALIVE = "relays/alive";
 const SETUP_MS = 60_000;
@@ -29,7 +31,10 @@ const PLAIN_PATH = /^[\w/.-]+$/;
 /** The session's own folder, which only the user can enter. */
 export class Storage {
 	readonly root: string;
-	/** Commands write in these two, so each has a parent of its own: see `guardFolders`. */
+	/**
+	 * Commands write in these two, so nothing else may come or go beside them: see `guardFolders`. The temp folder's path is
+	 * short, since that of a Unix socket in it has room for only 103 bytes.
+	 */
 	readonly temp: string;
 	readonly home: string;
 	readonly copies: string;
@@ -41,7 +46,7 @@ export class Storage {
 	/** A FIFO for each sandbox's /dev/stderr. No sandbox can read it, or `grep -R` would wait there for ever. */
 	readonly errors: string;
 	readonly shims: string;
-	/** Patterns for the entries that Pi itself keeps here: all that lie no deeper than a copy's or a sandbox's own files. */
+	/** Patterns for Pi's own entries here: all but `temp` that lie no deeper than a copy's or a sandbox's own files. */
 	readonly fixtures: readonly string[];
 	private readonly programs: Programs;
 	private readonly fifos: string[] = [];
@@ -55,7 +60,7 @@ export class Storage {
 		};
 		this.programs = programs;
 		this.root = root;
-		this.temp = folder("t/tmp");
+		this.temp = folder("t");
 		this.home = folder("h/home");
 		this.copies = folder("c");
 		this.contained = folder("confined");
@@ -63,7 +68,7 @@ export class Storage {
 		this.sealed = folder("relays");
 		this.errors = folder("errors");
 		this.shims = folder("bin");
-		this.fixtures = ["*", "[bcgr]*/*", "[cg]*/*/*"].map((pattern) => join(root, pattern));
+		this.fixtures = ["[\x01-su-\u{10ffff}]*", "t?*", "[bcgr]*/*", "[cg]*/*/*"].map((pattern) => join(root, pattern));
 		for (const [name, script] of Object.entries(shims)) writeFileSync(join(this.shims, name), script, { mode: 0o755 });
 	}
 
@@ -109,7 +114,7 @@ export class Storage {
 
 /** The folders of all of this user's sessions. */
 export function allStorage(): string[] {
-	const named = bases().flatMap((base) => list(base).filter((path) => path.startsWith(join(base, PREFIX))));
+	const named = bases().flatMap((base) => list(base).filter((path) => NAME.test(path)));
 	return named.filter((root) => {
 		const stats = inspect(root);
 		return stats?.isDirectory() && stats.uid === process.getuid?.() && !(stats.mode & 0o077);

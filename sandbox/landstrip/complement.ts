@@ -33,7 +33,7 @@ export function foldersAbove(path: string, top: string): string[] {
 }
 
 /** A plain path stands for all that is in it too, a pattern only for itself. */
-export function exactly(path: string): string {
+function exactly(path: string): string {
 	return path.replace(/[*?[]/g, "[$&]").replace(/\w(?=\W*$)/, "[$&]");
 }
 

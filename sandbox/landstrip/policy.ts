@@ -5,10 +5,10 @@ import { isInside } from "../../lib/paths.ts";
 import type { Rules } from "../copy/confiner.ts";
 import { inspect } from "../copy/files.ts";
 import type { Storage } from "../copy/storage.ts";
-import { IS_MAC } from "../process/programs.ts";
-import { allBut, exactly, foldersAbove } from "./complement.ts";
+import { allBut, foldersAbove } from "./complement.ts";
+import { LOADER_CACHE } from "./traps.ts";
 
-const DEVICES = ["/dev/null", "/dev/zero", ...(IS_MAC ? ["/dev/fd", "/dev/dtracehelper"] : ["/dev/full"])];
+const DEVICES = ["/dev/null", "/dev/zero", "/dev/full"];
 /** landstrip takes a path with one of these for a pattern. */
 const GLOB = /[*?[\]]/;
 
@@ -18,13 +18,10 @@ export function policyFor(rules: Rules, output: string, errors: string, storage:
 	const own = writable === "all" ? [] : [...writable, output];
 	const covered = denied.filter((path) => own.some((folder) => isInside(path, folder)));
 	const plain = (paths: readonly string[]): string[] => paths.map((path) => plainName(path, storage));
-	// On macOS, landstrip refuses a link in `denyWrite` that lies under `allowWrite`. There a pattern sees real paths.
-	const unwritable = (paths: readonly string[]): string[] =>
-		IS_MAC ? paths.flatMap((path) => (GLOB.test(path) ? [exactly(path), `${exactly(path)}/**`] : path)) : plain(paths);
-	// On Linux, landstrip deletes, links and renames on a command's behalf, and checks `allowWrite` only while it can ask
+	// landstrip deletes, links and renames on a command's behalf, and checks `allowWrite` only while it can ask
 	// us. It gives that up for good once Pi is gone, or too slow for a flood of questions. Then only `denyWrite` is left.
 	const others = (): string[] => [
-		...allBut([storage.root, ...DEVICES, "/dev/stderr"]),
+		...allBut([storage.root, ...DEVICES]),
 		...storage.fixtures,
 		...plain(denied.filter((path) => isInside(path, storage.root))),
 		...(writable === "all" ? [] : writable).flatMap((folder) => foldersAbove(folder, storage.root)),
@@ -32,13 +29,15 @@ export function policyFor(rules: Rules, output: string, errors: string, storage:
 	return {
 		filesystem: {
 			allowWrite: writable === "all" ? ["/"] : [...plain(own), errors, ...DEVICES.filter(inspect)],
-			denyWrite: writable === "all" ? unwritable(denied) : [...unwritable(covered), ...(IS_MAC ? [] : others())],
+			denyWrite: writable === "all" ? plain(denied) : [...plain(covered), ...others()],
 			// Without this, the folders above a denied path could not be listed.
 			allowRead: ["/"],
 			denyRead: [
 				...plain([...denied, ...watched]),
 				storage.errors,
-				...(hiddenVariables.length > 0 && !IS_MAC ? ["/proc"] : []),
+				// These are denied only so that landstrip asks.
+				...["/dev/stdin", "/proc/self/fd", ...(watched.length > 0 ? [LOADER_CACHE] : [])],
+				...(hiddenVariables.length > 0 ? ["/proc"] : []),
 			],
 		},
 		network:
@@ -48,7 +47,7 @@ export function policyFor(rules: Rules, output: string, errors: string, storage:
 						allowUnixSockets: plain(own),
 						allowLocalBinding: network.mayListen,
 						httpProxyPort: network.proxyPort,
-						// The policy has room for one more port. On Linux the others are let through as they are asked for.
+						// The policy has room for one more port. The others are let through as they are asked for.
 						socksProxyPort: network.ports[0],
 					},
 	};
@@ -56,7 +55,7 @@ export function policyFor(rules: Rules, output: string, errors: string, storage:
 
 /**
  * A name that landstrip takes for this very path and all that is in it: the path, or a symlink to it that no sandbox can
- * change. An escaped pattern would not do. landstrip would walk the whole tree above it at every start, and on Linux a
+ * change. An escaped pattern would not do. landstrip would walk the whole tree above it at every start, and a
  * write by way of a symlink gets past a pattern.
  */
 function plainName(path: string, storage: Storage): string {

@@ -37,16 +37,17 @@ if [ -d "$last" ] && ! { [ "$whole" ] && [ -L "$last" ]; }; then
 elif [ $count -eq 2 ]; then remove "$source" "$last"
 fi
 exec ln "$@"`,
-	mv: `links= count=0
+	mv: `links= whole= count=0
 for word; do
 	case $word in
 	-f | -v | --force | --verbose | --) ;;
+	-T | -fT | -Tf | --no-target-directory) whole=-T ;;
 	-?*) exec mv "$@" ;;
 	*) count=$((count + 1)) last=$word ;;
 	esac
 done
-[ $count -eq 2 ] || { [ $count -gt 2 ] && [ -d "$last" ]; } || exec mv "$@"
-place() { to=$last; [ ! -d "$last" ] || { to=\${1%/}; to=$last/\${to##*/}; }; }
+[ $count -eq 2 ] || { [ $count -gt 2 ] && [ ! "$whole" ] && [ -d "$last" ]; } || exec mv "$@"
+place() { to=$last; [ "$whole" ] || [ ! -d "$last" ] || { to=\${1%/}; to=$last/\${to##*/}; }; }
 for word; do
 	place "$word"
 	[ ! -L "$word" ] && [ ! -L "$to" ] || links=1
@@ -57,7 +58,7 @@ for word; do
 	[ $((count -= 1)) -gt 0 ] || break
 	place "$word"
 	if [ -L "$word" ]; then cp -PT --remove-destination -- "$word" "$to" && rm -- "$word"
-	else { [ ! -L "$to" ] || [ ! -e "$word" ] || rm -- "$to"; } && mv -- "$word" "$to"
+	else { [ ! -L "$to" ] || [ ! -e "$word" ] || rm -- "$to"; } && mv $whole -- "$word" "$to"
 	fi || exit
 done`,
 };

@@ -1,7 +1,7 @@
 import { forEachChild, parse, type SyntaxNode } from "unbash";
 
 /**
- * On Linux, landstrip looks for /dev/fd/63 among its own descriptors, so `<(list)` would fail. This has the list write to
+ * landstrip looks for /dev/fd/63 among its own descriptors, so `<(list)` would fail. This has the list write to
  * a file in `folder` first. Scripts that the command runs get no such help, and neither does `>(list)`.
  */
 export function withoutProcessSubstitution(command: string, folder: string): string {

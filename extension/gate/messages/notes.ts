@@ -2,10 +2,25 @@
 import { relative } from "node:path";
 import { isInside } from "../../../lib/paths.ts";
 import { oneLine, some } from "../../../lib/text.ts";
-import type { LostFiles, Obstacle, Session } from "../../../sandbox/backend.ts";
+import type { Limit, LostFiles, Obstacle, Session } from "../../../sandbox/backend.ts";
 import { guessPathsMet } from "../../../sandbox/guesses.ts";
 
 const SHOWN_FILES = 8;
+
+/** Each follows "This sandbox". Some limits are guessed from the output, so none says that the command has met it. */
+const LIMITS: Readonly<Record<Limit, string>> = {
+	descriptor: "cannot open /dev/stdin, /dev/stdout or /dev/fd/N, which process substitution needs",
+	"standard error": "sends /dev/stderr to this result, even where it is redirected",
+	fifo: "cannot join two processes by a named pipe",
+	symlink: "renames a symlink's target in the place of the link, and cannot write through a dangling one",
+	umask: "ignores umask",
+	"socket kind": "has no UDP or other datagram sockets, and cannot list network interfaces",
+	"socket path": "makes paths longer, which can be too long for a Unix socket",
+	terminal: "has no pseudo-terminals",
+	"shared memory": "has no /dev/shm, which Python's process pools need",
+	"unreported denial":
+		"denies abstract Unix sockets, namespaces, and sockets and writes outside the project and $TMPDIR, not all with a report",
+};
 
 export function experimentNote(name: string): string {
 	return `In experiment "${name}"; the project is unchanged.`;
@@ -29,10 +44,9 @@ export function listed(paths: readonly string[], isComplete = true): string {
 	);
 }
 
-export function scratchHint({ abilities: { tempFolders } }: Session): string {
-	return tempFolders.length === 0
-		? ""
-		: `Keep scratch files in ${tempFolders.includes("/tmp") ? "/tmp" : tempFolders[0]}.`;
+/** A private temp folder's path is new at each start, so a text that must outlast that gives a `name` for it. */
+export function scratchHint({ abilities: { tempFolders } }: Session, name = tempFolders[0]): string {
+	return tempFolders.length === 0 ? "" : `Keep scratch files in ${tempFolders.includes("/tmp") ? "/tmp" : name}.`;
 }
 
 export function sizeLimitNote(limitMiB: number): string {
@@ -46,12 +60,21 @@ export function obstacleNotes(all: readonly Obstacle[], session: Session, hidden
 	const obstacles = all.filter((one) => one.kind !== "read" || isOriginal(one.target));
 	const targets = (kind: string): string =>
 		listed([...new Set(obstacles.flatMap((one) => (one.kind === kind && "target" in one ? one.target : [])))]);
+	const limits = all.flatMap((one) => (one.kind === "limit" ? LIMITS[one.limit] : []));
 	return [
+		limits.length > 0 &&
+			`This sandbox ${limits.join(". It ")}. What goes wrong for that reason is no fault of the project.`,
+		targets("run") &&
+			`The sandbox killed ${targets("run")}: that is not this copy's program, and would have run old code. Use a relative path, or rebuild what holds the full one.`,
 		targets("write") && `The sandbox refused writes to ${targets("write")}. ${scratchHint(session)}`,
 		targets("read") &&
 			`It asked for the original of ${targets("read")}, not the copy's. Use a relative path${/\.py\b/.test(targets("read")) ? ", or set PYTHONPATH" : ""}.`,
 		targets("connect") && `The sandbox refused connections to ${targets("connect")}.`,
-	].filter(Boolean);
+	].flatMap((note) => note || []);
+}
+
+export function pathAsTextNote({ project }: Session): string {
+	return `${project} was mapped to a private copy's longer path, and back in the output. Where it is compared as text, the result can differ.`;
 }
 
 /** Names the hidden paths that a command named or was denied, so that the model does not try to mend or make them. */

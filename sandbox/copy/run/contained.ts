@@ -10,11 +10,17 @@ import type { CopyContext } from "../context.ts";
 import type { Copy } from "../copy.ts";
 import { inspect } from "../files.ts";
 import { homeVariables } from "../home.ts";
+import type { Mapping } from "../mapping.ts";
+import { mapArguments, mapCommand } from "../path-words.ts";
 import type { Writer } from "../quota.ts";
 import { allStorage } from "../storage.ts";
 import type { Ended, Task, TaskIo } from "./jobs.ts";
+import { obstaclesOf } from "./obstacles.ts";
 import { exporting, scriptFor } from "./script.ts";
 import { Supervisor } from "./supervisor.ts";
+
+/** How much of the end of the output is looked at for guesses. */
+const TAIL_LENGTH = 64 * 1024;
 
 export type Limits = Pick<Contained, "network" | "hide" | "mayListen">;
 
@@ -76,10 +82,12 @@ export class ContainedSandbox implements Writer {
 		const { quota, maxBytes } = this.context;
 		if (!this.supervisor) throw new Error("the sandbox has ended");
 		if (limits.network !== "none") this.gateway = limits.network;
+		const mapping = this.copy?.mapping;
+		const { mapped, hasPathAsText } = inCopy(work, mapping);
 		const script = scriptFor(
-			work,
+			mapped,
 			{
-				mapping: this.copy?.mapping,
+				mapping,
 				hiddenVariables: limits.hide.variables,
 				overrides: this.overrides(limits, "argv" in work ? process.env : work.env),
 				maxFileBytes: maxBytes,
@@ -87,15 +95,18 @@ export class ContainedSandbox implements Writer {
 			this.context,
 		);
 		const seen: Obstacle[] = [];
+		let tail = "";
 		const stdout: Task["stdout"] = (chunk) => {
+			if ("command" in work) tail = (tail + chunk).slice(-TAIL_LENGTH);
 			// Seatbelt reports no denials.
 			if (IS_MAC && !limits.mayListen && guessFailure(String(chunk), "listen refused")) seen[0] = { kind: "listen" };
 			return io.stdout(chunk);
 		};
-		const { status, obstacles } = await this.supervisor.run({ ...io, stdout, script });
+		const ended = await this.supervisor.run({ ...io, stdout, script });
+		const obstacles = obstaclesOf("command" in work ? work.command : "", tail, ended, this.context.confiner);
 		await quota.check();
 		if (this.isOverLimit) seen.push({ kind: "size-limit" });
-		return { status, obstacles: [...obstacles, ...seen] };
+		return { status: ended.status, obstacles: [...obstacles, ...seen], ...(hasPathAsText && { hasPathAsText }) };
 	}
 
 	async bytesWritten(): Promise<number> {
@@ -169,6 +180,13 @@ export class ContainedSandbox implements Writer {
 		// Every file of a copy has another inode and ctime than the index says, and git would read them all again.
 		return [...lines, gitSetting("core.checkStat", "minimal"), gitSetting("core.trustctime", "false")].join("");
 	}
+}
+
+function inCopy(work: Work, mapping: Mapping | undefined): { mapped: Work; hasPathAsText?: boolean } {
+	if (!mapping) return { mapped: work };
+	if ("argv" in work) return { mapped: { argv: mapArguments(work.argv, mapping) } };
+	const { text, hasPathAsText } = mapCommand(work.command, mapping);
+	return { mapped: { ...work, command: text }, hasPathAsText };
 }
 
 function gitSetting(key: string, value: string): string {

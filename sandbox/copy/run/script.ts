@@ -26,6 +26,7 @@ export function exporting(variables: NodeJS.ProcessEnv): string {
 		.join("");
 }
 
+/** The work's command or arguments already name the copy. */
 export function scriptFor(work: Work, differences: Differences, { shell, cwd, confiner }: CopyContext): Task["script"] {
 	const { mapping, hiddenVariables, overrides, maxFileBytes } = differences;
 	const inCopy = (text: string): string => mapping?.text(text) ?? text;
@@ -49,11 +50,10 @@ export function scriptFor(work: Work, differences: Differences, { shell, cwd, co
 
 	return (file, scratch) => {
 		let argv: string[];
-		if ("argv" in work) argv = work.argv.map(inCopy);
+		if ("argv" in work) argv = [...work.argv];
 		else {
-			const mapped = mapping?.command(work.command) ?? work.command;
 			const prelude = work.prelude && `. ${file("prelude", mapping?.command(work.prelude) ?? work.prelude)}`;
-			argv = shellArgv(shell, shell.isBash ? confiner.adapt(mapped, scratch) : mapped, prelude);
+			argv = shellArgv(shell, shell.isBash ? confiner.adapt(work.command, scratch) : work.command, prelude);
 		}
 		requirePassable(argv);
 		return `${limit}. ${file("env", environment)}\n${enter}exec ${quote(argv)}`;

@@ -3,14 +3,14 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { translating } from "../../../sandbox/copy/translation.ts";
 
-const root = "/tmp/pi-copies-a1B22";
+const root = "/tmp/pidm-a1B22";
 const storage = { home: `${root}/h/home`, copies: `${root}/c` };
 /** What a command prints, and what the model is to see. */
 const PIECES = [
 	[`${root}/c/0/r/tmp/p`, "/tmp/p"],
 	[`${root}/c/123/r/app/`, "/app/"],
 	[`${root}/h/home/.npm`, `${homedir()}/.npm`],
-	...[`${root}/t/tmp/x`, "/", "/tmp/", "1/r", "\xff\0", "\n"].map((text) => [text, text]),
+	...[`${root}/t/x`, "/", "/tmp/", "1/r", "\xff\0", "\n"].map((text) => [text, text]),
 ];
 
 test("private paths become the user's wherever the output is cut, and all other bytes stay", () => {

@@ -9,7 +9,7 @@ import { folders, IS_LINUX, open } from "../../support/landstrip.ts";
 import { isAlive } from "../../support/processes.ts";
 
 const ask = (port) => `cat < /dev/tcp/127.0.0.1/${port}`;
-const rootOf = (session) => dirname(dirname(session.abilities.tempFolders[0]));
+const rootOf = (session) => dirname(session.abilities.tempFolders[0]);
 
 async function serve(answer) {
 	const server = createServer((socket) => socket.on("error", () => {}).end(answer));
@@ -75,7 +75,7 @@ test("a guarded read cannot read what contained code wrote, but for the temp fol
 	const { inside, spec } = await start();
 	await inside("echo copy > f; echo home > ~/f; echo temp > $TMPDIR/f");
 	const root = rootOf(session);
-	const read = `cat ${session.pathInside(join(session.project, "f"), spec)} ${root}/h/home/f ${root}/t/tmp/f 2>/dev/null`;
+	const read = `cat ${session.pathInside(join(session.project, "f"), spec)} ${root}/h/home/f ${root}/t/f 2>/dev/null`;
 	for (const writes of ["refused", "kept"]) {
 		expect((await bash(read, { ...GUARDED, writes })).output).toBe("");
 		expect((await bash(read, { ...GUARDED, writes, seesTemp: true })).output).toBe("temp\n");
@@ -141,7 +141,7 @@ test("a killed Pi's processes end, and its copies go at the next start", async (
 	pi.kill("SIGKILL");
 	await vi.waitFor(() => expect(isAlive(daemon)).toBe(false), 10_000);
 	const { session } = await open(project);
-	await vi.waitFor(() => expect(existsSync(dirname(dirname(temp)))).toBe(false), 10_000);
+	await vi.waitFor(() => expect(existsSync(dirname(temp))).toBe(false), 10_000);
 	await session.close();
 	expect(readdirSync(process.env.TMPDIR)).toEqual(["users.txt"]);
 });

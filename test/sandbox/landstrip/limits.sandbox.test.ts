@@ -31,9 +31,7 @@ test.runIf(IS_LINUX)("nothing outside the copy changes once landstrip has nobody
 		join(root, "policy.json"),
 		JSON.stringify(policyFor(rules, output, join(storage.errors, "1"), storage)),
 	);
-	const outside = ["project", "a[1]", "ü", "te", "temp2", "temp/pi-copies-", "temp/other"].map((name) =>
-		join(root, name),
-	);
+	const outside = ["project", "a[1]", "ü", "te", "temp2", "temp/pidm-", "temp/other"].map((name) => join(root, name));
 	const targets = [...outside, root, storage.root, storage.shims, dirname(output), join(storage.copies, "0")];
 	for (const folder of targets) writeFiles(folder, { f: "mine" });
 	const attempts = 'rm "$d/f"; mkdir "$d/new"; ln -s x "$d/link"; ln "$d/f" hard; mv "$d/f" moved; mv "$d" folder';
@@ -71,6 +69,7 @@ test("`mv` and `ln -sf` act on a link, and not on its target", async () => {
 	const files = { a: "a", b: "b", c: "c", "d/x": "x", "e/y": "y" };
 	const steps = `ln -s a l; mv l m; ln -sf b m; ln -s d k; ln -sfn e k; ln -sf ../a k; ln -sf ../b k/a; ln -s ../b d/a
 		ln -fs ../a ../b d; ln -s b n; mv -f c n; ln -s a o; mv o m d; ln -s a y; ln -sf e/y; mv d f
+		ln -s e now; ln -s f next; mv -T next now
 		{ ln -sf a a; ln -sf "$PWD/b" .; mv k k; } 2>/dev/null
 		find . | sort | while read -r f; do echo "$f $(readlink "$f" || cat "$f" 2>/dev/null)"; done`;
 	const { project, root } = folders(files);
