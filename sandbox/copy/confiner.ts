@@ -1,5 +1,5 @@
 // The private copy needs no mounts, only a program that can hold a process to some rules. This is what it asks of one.
-import type { Obstacle } from "../backend.ts";
+import type { Limit, Obstacle } from "../backend.ts";
 import type { Storage } from "./storage.ts";
 
 /** What one sandbox may do. All paths are real. */
@@ -57,4 +57,10 @@ export interface Confiner {
 	adapt(command: string, scratch: string): string;
 	/** Called with the confiner's process id, once an interrupted command's processes are gone. */
 	afterInterrupt(pid: number): void;
+	/** Called a few times a second, for a confiner that a command can leave waiting for ever. */
+	readonly endDeadlock?: (pid: number, rules: Rules) => Obstacle | undefined;
+	/** Which of its own limits a command may have met without a report. */
+	readonly guessLimits?: (command: string, output: string, hasFailed: boolean) => Limit[];
+	/** It is started with this many further descriptors, all for a denied folder. It must close them for its program. */
+	readonly decoys?: number;
 }

@@ -23,6 +23,7 @@ import { Running } from "../process/running.ts";
 import type { CopyContext } from "./context.ts";
 import type { Source } from "./copy.ts";
 import { FreshCopy } from "./fresh.ts";
+import { lendGoCache } from "./go-cache.ts";
 import { furnishHome } from "./home.ts";
 import { Pool, TooLarge } from "./pool.ts";
 import { editableFolders } from "./python.ts";
@@ -165,7 +166,9 @@ export class CopySession implements Session {
 	}
 
 	private furnish({ hide }: Limits): void {
-		if (!this.hasHome) furnishHome(this.context.storage.home, hide.paths);
+		if (this.hasHome) return;
+		furnishHome(this.context.storage.home, hide.paths);
+		lendGoCache(this.project, this.context.storage.home, hide.paths);
 		this.hasHome = true;
 	}
 

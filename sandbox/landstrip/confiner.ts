@@ -1,8 +1,10 @@
-import { closeSync, constants, openSync, readdirSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { attempt } from "../../lib/attempt.ts";
-import { statOf } from "../../lib/paths.ts";
 import type { Confiner } from "../copy/confiner.ts";
+import { guessLimits } from "../guesses.ts";
+import { kill } from "../process/spawn.ts";
+import { endDeadlock, releaseFifos } from "./fifos.ts";
 import { policyFor } from "./policy.ts";
 import { SHIMS } from "./shims.ts";
 import { withoutProcessSubstitution } from "./substitution.ts";
@@ -22,27 +24,21 @@ export function landstripAt(program: string): Confiner {
 		onReport(line, rules) {
 			const trap = parse(line);
 			if (!trap) return {};
-			const verdict = judge(trap, rules);
-			const answer = JSON.stringify({ query_id: trap.query_id, action: verdict === "allowed" ? "allow" : "deny" });
-			return {
-				answer: trap.state === "query" ? answer : undefined,
-				obstacle: typeof verdict === "string" ? undefined : verdict,
-			};
+			const { action, obstacle } = judge(trap, rules);
+			if (action === "kill" && trap.process) kill(trap.process.pid);
+			const answer = JSON.stringify({ query_id: trap.query_id, action: action === "allow" ? "allow" : "deny" });
+			return { answer: trap.state === "query" ? answer : undefined, obstacle };
 		},
 		causeIn: (line) => parse(line)?.message ?? line,
 		adapt: withoutProcessSubstitution,
 		afterInterrupt: releaseFifos,
+		endDeadlock,
+		guessLimits,
+		// It looks /dev/fd/N up among its own, and reports only what exists. Bash counts down from 63.
+		decoys: 60,
 	};
 }
 
 function parse(line: string): Trap | undefined {
 	return attempt(() => JSON.parse(line));
-}
-
-/** landstrip holds the FIFO that it is waiting to open for a killed command. Being its other end lets it go on. */
-function releaseFifos(pid: number): void {
-	for (const name of attempt(() => readdirSync(`/proc/${pid}/fd`)) ?? []) {
-		const path = `/proc/${pid}/fd/${name}`;
-		if (statOf(path)?.isFIFO()) attempt(() => closeSync(openSync(path, constants.O_RDWR | constants.O_NONBLOCK)));
-	}
 }

@@ -19,7 +19,7 @@ export async function benchLeaving(scratch: string, env: NodeJS.ProcessEnv): Pro
 	const quit = async (pi: ScriptedPi, when: string): Promise<void> => {
 		await time(`Quit ${when}`, () => pi.close());
 		await time("  until its files are gone", async () => {
-			while (readdirSync(scratch).some((name) => name.startsWith("pi-copies-"))) await setTimeout(100);
+			while (readdirSync(scratch).some((name) => name.startsWith("pidm-"))) await setTimeout(100);
 		});
 	};
 

@@ -24,6 +24,7 @@ export interface Task extends TaskIo {
 export interface Ended {
 	readonly status: number;
 	readonly obstacles: readonly Obstacle[];
+	readonly hasPathAsText?: boolean;
 }
 
 interface Job {

@@ -15,6 +15,7 @@ import { supervisorArguments, supervisorEnvironment } from "./supervisor-script.
 
 const START_TIMEOUT_MS = 20_000;
 const SWEEP_TIMEOUT_MS = 1000;
+const DEADLOCK_POLL_MS = 250;
 
 /** One running confiner, with a shell in it that is handed commands. */
 export class Supervisor {
@@ -50,13 +51,15 @@ export class Supervisor {
 		const [reader, writer] = [openSync(fifo, constants.O_RDWR | constants.O_NONBLOCK), openSync(fifo, "w")];
 		renameSync(fifo, errors);
 		const readErrors = (): Buffer => (this.isRunning ? drain(reader) : Buffer.alloc(0));
+		const decoy = openSync(storage.sealed, "r");
 		this.child = spawn(program, [...args, ...shell], {
 			cwd: "/",
 			env: supervisorEnvironment(rules.hiddenVariables),
 			detached: true,
-			stdio: ["pipe", "pipe", writer, "pipe"],
+			stdio: ["pipe", "pipe", writer, "pipe", ...Array<number>(confiner.decoys ?? 0).fill(decoy)],
 		});
 		closeSync(writer);
+		closeSync(decoy);
 		const [orders, reports, , traps] = this.child.stdio as unknown as [Socket, Socket, null, Socket];
 		const pipes = [orders, reports, traps];
 		this.jobs = new Jobs({
@@ -75,6 +78,10 @@ export class Supervisor {
 			if (answer) traps.write(`${answer}\n`);
 			if (obstacle) this.jobs.onObstacle(obstacle);
 		});
+		const watch = setInterval(() => {
+			const obstacle = this.isAlive() && confiner.endDeadlock?.(this.child.pid ?? 0, rules);
+			if (obstacle) this.jobs.onObstacle(obstacle);
+		}, DEADLOCK_POLL_MS).unref();
 		this.closed = new Promise<void>((resolve) => {
 			this.child.on("error", (error) => {
 				complaint = error.message;
@@ -89,6 +96,7 @@ export class Supervisor {
 		}).then(() => {
 			complaint ||= String(readErrors());
 			this.isRunning = false;
+			clearInterval(watch);
 			closeSync(reader);
 			unlink(errors, () => {});
 			for (const pipe of pipes) pipe.destroy();

@@ -15,7 +15,7 @@ onEachBackend((start, backend) => {
 		const results = await pi.tries(...names.map((name) => install(name, 0)), look("e4"), look("e0"));
 		expect(results.at(-2)).toMatch(/^p\n/);
 		expect(results.at(-1)).toMatch(/No such file.*dropped, to make room/s);
-		const [root] = readdirSync(world.temp).filter((name) => name.startsWith("pi-copies-"));
+		const [root] = readdirSync(world.temp).filter((name) => name.startsWith("pidm-"));
 		if (backend === "landstrip") expect(readdirSync(join(world.temp, root, "c")).length).toBeLessThanOrEqual(9);
 	});
 
