@@ -22,14 +22,20 @@ export function isTemp(path: string, { abilities, project }: Session): boolean {
 
 /** Only a guess, and no guard rests on it: a read that is missed here sees the real temp folder alone. */
 export function mayTouchTemp(command: string, isTrusted: boolean, session: Session): boolean {
-	if (!session.hasPrivateTemp()) return false;
+	const usesVariable = /\bTMPDIR\b|^\s*(?:env|printenv)\s*(?:$|\|)/.test(command);
+	// Where the private folder has a path of its own, the variable must give that even while it is empty.
+	if (!session.hasPrivateTemp()) return isTrusted && usesVariable && hasOwnTempPath(session);
 	const text = command.replaceAll(session.project, ".");
 	const names = (folder: string): boolean =>
 		text
 			.split(folder)
 			.some((after, at, parts) => at > 0 && !/^[\w.-]/.test(after) && !/[\w.]$/.test(parts[at - 1] ?? ""));
-	if (/\$\{?TMPDIR/.test(text) || session.abilities.tempFolders.some(names)) return true;
+	if (usesVariable || session.abilities.tempFolders.some(names)) return true;
 	return isTrusted && /[$`]|\.\.|(?<![\w.:/~*-])\/(?!dev\/)/.test(text);
+}
+
+function hasOwnTempPath({ abilities: { tempFolders } }: Session): boolean {
+	return tempFolders.length > 0 && !tempFolders.includes("/tmp");
 }
 
 const MAX_LINKS = 40;

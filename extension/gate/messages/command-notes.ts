@@ -4,7 +4,10 @@ import { guessCalledPorts, guessFailure } from "../../../sandbox/guesses.ts";
 import { mayTouchTemp } from "../places.ts";
 import type { BashNeeds } from "../tools/bash.ts";
 import type { Target } from "../tools/target.ts";
-import { experimentNote, hiddenNote, lostNote, obstacleNotes, sizeLimitNote } from "./notes.ts";
+import { experimentNote, hiddenNote, lostNote, obstacleNotes, pathAsTextNote, sizeLimitNote } from "./notes.ts";
+import { showWayToBubblewrap } from "./way-to-bubblewrap.ts";
+
+const LOCALHOST = /localhost|127\.0\.0\.1|\[::1\]/;
 
 /** What the model is told of a command that has run in the sandbox. It may ask the user about local ports. */
 export async function commandNotes(
@@ -12,14 +15,16 @@ export async function commandNotes(
 	output: string,
 	ran: Ran,
 	target: Target,
-	needs: Pick<BashNeeds, "settings" | "localPorts">,
+	needs: Pick<BashNeeds, "settings" | "sandbox" | "localPorts">,
 	ctx: ExtensionContext,
 ): Promise<string[]> {
 	const { session, spec, experiment } = target;
+	needs.sandbox.portGrant.spend(command);
 	const hindrances = await hindranceNotes(command, output, ran, target, needs, ctx);
 	if (spec.network === "host") return hindrances;
 	const fate = session.abilities.isWritable ? lostNote(ran.lost) : "The project is read-only there.";
-	return [experiment ? experimentNote(experiment.name) : `Ran contained. ${fate}`, ...hindrances];
+	const mapping = ran.hasPathAsText ? [pathAsTextNote(session)] : [];
+	return [experiment ? experimentNote(experiment.name) : `Ran contained. ${fate}`, ...hindrances, ...mapping];
 }
 
 /** What the sandbox kept a command from doing. A check does not count a failure that comes with any of these. */
@@ -28,31 +33,36 @@ export async function hindranceNotes(
 	output: string,
 	{ obstacles, ownPorts }: Ran,
 	{ session, spec, networkNotes }: Target,
-	{ settings, localPorts }: Pick<BashNeeds, "settings" | "localPorts">,
+	{ settings, sandbox, localPorts }: Pick<BashNeeds, "settings" | "sandbox" | "localPorts">,
 	ctx: ExtensionContext,
 ): Promise<string[]> {
 	const hidden = hiddenNote(spec.hide.paths, command, output, ctx.cwd);
+	const limits = obstacles.filter(({ kind }) => kind === "limit");
+	if (limits.length > 0) await showWayToBubblewrap(sandbox, ctx);
 	if (spec.network === "host") {
 		const missesTemp = !spec.seesTemp && mayTouchTemp(command, false, session);
-		return missesTemp
-			? [...hidden, "It ran with the user's logins, so your private temp files were not there."]
-			: hidden;
+		const temp = missesTemp ? ["It ran with the user's logins, so your private temp files were not there."] : [];
+		return [...hidden, ...temp, ...obstacleNotes(limits, session, [])];
 	}
 	const { abilities } = session;
 	// On a loopback of its own, nothing sees a connection fail, and `curl -s` does not say so.
 	const called = abilities.localPorts === "private" ? guessCalledPorts(command) : [];
 	const unserved = called.filter((port) => !ownPorts?.().has(port));
 	const met = (kind: string): boolean => obstacles.some((obstacle) => obstacle.kind === kind);
+	const lacksPort = met("listen") && !spec.mayListen;
+	const network =
+		spec.network === "none"
+			? [!lacksPort && guessFailure(output, "no network") && "The sandbox has no network."]
+			: networkNotes(`${command}\n${output}`, unserved);
 	const notes = [
-		...(spec.network === "none"
-			? [guessFailure(output, "no network") && "The sandbox has no network."]
-			: networkNotes(`${command}\n${output}`, unserved)),
+		// Its requests to localhost were for its own server, which `network.allow` would not bring up.
+		...network.filter((note) => !(lacksPort && note && LOCALHOST.test(note))),
 		...hidden,
 		// An overlay cannot rename a folder that it did not make.
 		guessFailure(output, "folder rename") && "Move folders with plain `mv` here.",
 		...obstacleNotes(obstacles, session, spec.hide.paths),
 		(met("size-limit") || guessFailure(output, "disk full")) && sizeLimitNote(settings.current.sizeLimitMiB),
-		met("listen") && !spec.mayListen && (await localPorts.ask(ctx)),
+		lacksPort && (await localPorts.ask(command, ctx)),
 	];
 	return notes.filter((note) => note !== false);
 }

@@ -38,7 +38,7 @@ function sandboxText({ network }: SettingsStore["current"], session: Session | u
 	return [
 		`Tests, builds and scripts run in a sandbox ${network && isWritable ? "whose network only downloads" : "with no network"}.`,
 		isWritable ? "What they write in the project is thrown away." : "The project is read-only there.",
-		scratchHint(session),
+		scratchHint(session, "the folder that `echo $TMPDIR` prints"),
 	]
 		.join(" ")
 		.trim();

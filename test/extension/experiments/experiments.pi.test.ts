@@ -157,7 +157,8 @@ for (const setup of SETUPS)
 			]);
 			expect(results.slice(9, 13)).toEqual(Array(4).fill(expect.stringMatching(/outside the private copy/)));
 
-			const temp = /scratch files in (\S+)\./.exec(world.model.userTexts()[1])[1];
+			const [, named] = /scratch files in (\/\S+)\./.exec(world.model.userTexts()[1]) ?? [];
+			const temp = named ?? (await pi.tries("echo $TMPDIR"))[0].trim();
 			const script = join(temp, `probe-${process.pid}.js`);
 			const [written, ran, shown, read, repository] = await pi.tries(
 				write(script, "console.log(6 * 7)"),
