@@ -54,7 +54,7 @@ export function createGate(needs: Needs): GateParts {
 	const midTurn = new MidTurn(judge, experiments);
 	const fallback = new Fallback(sandbox, settings);
 	const gate = new Gate({ ...needs, decider, renewal, asker, fallback, hasDetour: (): boolean => takeover.hasDetour });
-	const localPorts = new LocalPortsQuestion(settings);
+	const localPorts = new LocalPortsQuestion(needs);
 	const takeover = new Takeover(pi, tools, shell, createDetour({ ...needs, gate, decider, renewal, localPorts }));
 
 	function endTurn(ctx: ExtensionContext): void {

@@ -9,6 +9,7 @@ import { type Opened, openSandbox } from "../../sandbox/index.ts";
 import { findProject } from "../../sandbox/project/root.ts";
 import type { Tools } from "../pi/tools.ts";
 import type { SettingsStore } from "../settings/store.ts";
+import { PortGrant } from "./port-grant.ts";
 
 interface Needs {
 	readonly settings: SettingsStore;
@@ -29,6 +30,7 @@ const without = (failure: Failure, isChosen = false): Found => ({ session: undef
 /** This Pi session's sandbox: opens the best backend that the settings and the bash tool permit, and sets its limits. */
 export class Sandbox {
 	readonly network;
+	readonly portGrant = new PortGrant();
 	private readonly needs: Needs;
 	private open: { readonly settings: string; readonly opened: Promise<Opened> } | undefined;
 	private breakage: string | undefined;
@@ -86,13 +88,16 @@ export class Sandbox {
 		return this.secrets(ctx).resolve(this.needs.settings.current.hide, { withCredentials });
 	}
 
-	async limits(ctx: ExtensionContext, { isOnline }: { isOnline: boolean }): Promise<Limits> {
+	async limits(
+		ctx: ExtensionContext,
+		{ isOnline, command }: { isOnline: boolean; command?: string | undefined },
+	): Promise<Limits> {
 		const { network, sharedLocalPorts } = this.needs.settings.current;
 		const hide = await this.hidden(ctx, { withCredentials: true });
 		const use = network === false || !isOnline ? undefined : await (await this.network.get()).begin(ctx);
 		return {
 			hide,
-			mayListen: sharedLocalPorts,
+			mayListen: sharedLocalPorts || this.portGrant.covers(command, ctx.signal),
 			network: use?.gateway ?? "none",
 			networkNotes: (output, calledPorts) => use?.end(output, calledPorts) ?? [],
 		};

@@ -167,7 +167,7 @@ export class BashCall implements CallShell {
 	runInSandbox(command: string, action: SandboxAction, given: SegmentOptions = {}): Promise<number> {
 		const { script = command, input, stdout: print = this.options.onData } = given;
 		return this.withSession(async (session) => {
-			const target = await targetOf("bash", action, session, this.needs, this.ctx);
+			const target = await targetOf("bash", action, session, this.needs, this.ctx, command);
 			let tail = "";
 			const stdout = (chunk: Buffer): void => {
 				tail = (tail + chunk).slice(-TAIL_LENGTH);

@@ -44,7 +44,7 @@ async function runIn(
 	needs: BashNeeds,
 	ctx: ExtensionContext,
 ): Promise<FreshRun> {
-	const { networkNotes, ...limits } = await needs.sandbox.limits(ctx, { isOnline: true });
+	const { networkNotes, ...limits } = await needs.sandbox.limits(ctx, { isOnline: true, command });
 	const workspace = await session.freshWorkspace({ ...limits, signal }, packagesOf).catch((error: unknown) => {
 		networkNotes("");
 		throw error;

@@ -19,6 +19,7 @@ export async function targetOf(
 	session: Session,
 	{ sandbox, experiments }: { readonly sandbox: Sandbox; readonly experiments: ExperimentsPort },
 	ctx: ExtensionContext,
+	command?: string,
 ): Promise<Target> {
 	if (action.do === "guard") {
 		const hide = await sandbox.hidden(ctx, { withCredentials: false });
@@ -28,6 +29,6 @@ export async function targetOf(
 	const experiment = action.in === "experiment" ? experiments.current : undefined;
 	if (action.in === "experiment" && !experiment) throw new Error("the experiment has ended");
 	const isOnline = session.abilities.isWritable && (toolName === "bash" || experiment !== undefined);
-	const { networkNotes, ...limits } = await sandbox.limits(ctx, { isOnline });
+	const { networkNotes, ...limits } = await sandbox.limits(ctx, { isOnline, command });
 	return { session, spec: { ...limits, writes: experiment?.workspace ?? "discarded" }, experiment, networkNotes };
 }
