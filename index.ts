@@ -10,6 +10,7 @@ import { withCheckboxes } from "./extension/plan/parse/checkboxes.ts";
 import { hasJournal } from "./extension/proposals/apply/journal-folder.ts";
 import { SettingsStore } from "./extension/settings/store.ts";
 import { lazy, load } from "./lib/lazy.ts";
+import { abandonedStorage } from "./sandbox/copy/roots.ts";
 
 /** Every Pi pays for what is imported here, so it is only what must work with the mode off. */
 export default async function discussMode(pi: ExtensionAPI): Promise<void> {
@@ -26,6 +27,11 @@ export default async function discussMode(pi: ExtensionAPI): Promise<void> {
 	// An apply that was killed half-way is undone, whatever the mode.
 	pi.on("session_start", async (_event, ctx) => {
 		if (hasJournal()) await (await (await features.get()).proposals.get()).recover(ctx);
+	});
+	// The copies that a killed Pi has left go too.
+	pi.on("session_start", async (_event, ctx) => {
+		const roots = abandonedStorage();
+		if (roots.length > 0) await (await load(() => import("./sandbox/copy/abandoned.ts"))).clearAway(roots, ctx.cwd);
 	});
 	pi.on("session_shutdown", (event) => modes.stop(event));
 	// A prompt sent right after the first toggle waits for the hooks that tell the model.

@@ -1,5 +1,6 @@
 import { lstatSync, readFileSync, type Stats } from "node:fs";
 import { dirname, join, relative } from "node:path";
+import { attempt } from "../../lib/attempt.ts";
 import { isInside, outermost, real } from "../../lib/paths.ts";
 
 /** One of the mounts that a sandbox's files are made of. */
@@ -111,7 +112,8 @@ export class View {
 	}
 
 	private canMountOn(path: string): boolean {
-		const [seen, host] = [this.find(path), plainStats(real(path) ?? path, "")];
+		// Another user's folder may be closed to an overlay. Nothing is shown there, which loosens no guard.
+		const [seen, host] = [attempt(() => this.find(path)), plainStats(real(path) ?? path, "")];
 		return seen !== undefined && host !== undefined && seen.isDirectory() === host.isDirectory();
 	}
 

@@ -1,4 +1,6 @@
 // File operations for folders in which a command may have planted symlinks.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import {
 	closeSync,
 	constants,
@@ -22,6 +24,7 @@ import type { Programs } from "./programs.ts";
 /** macOS's flag for refusing a link anywhere in the path. */
 const O_NOFOLLOW_ANY = 0x20000000;
 const FEW_FILES = 20;
+const UNLOCK = ["/usr/bin/chflags", "-R", "nouchg,nouappnd"];
 
 /** `lstat`, which returns undefined also where a folder on the way is a file or cannot be entered. */
 export function inspect(path: string | Buffer): Stats | undefined {
@@ -54,24 +57,30 @@ export function guardFolders(folders: readonly string[]): () => boolean {
 	return () => folders.every((folder) => inspect(folder)?.isDirectory()) && stamp() === before;
 }
 
-/** Only for a folder that no living command can write in. Neither program follows a link below the top. */
+/** Only for a folder that no living command can write in. */
 export async function removeTree(programs: Programs, path: string): Promise<void> {
-	const remove = () => runProgram([programs.rm, "-rf", "--", path], { cwd: "/" });
-	if ((await remove()).status === 0 || !inspect(path)?.isDirectory()) return;
-	if (IS_MAC) {
-		await unlock([path]);
-		// An ACL can forbid deleting, as those of ~/Documents and its like do.
-		await runProgram([programs.chmod, "-R", "-N", path], { cwd: "/" });
-	}
-	// Go's module cache, for one, is made of read-only folders.
-	await runProgram([programs.chmod, "-R", "u+rwx", path], { cwd: "/" });
-	const { status, stderr } = await remove();
+	const { status, stderr } = await runProgram(["/bin/sh", ...removal(programs, path)], { cwd: "/" });
 	if (status !== 0) throw new Error(stderr.split("\n")[0]);
+}
+
+/** The same, in a process that outlasts Pi. It never rejects. */
+export async function startRemoving(programs: Programs, path: string): Promise<void> {
+	const child = spawn("/bin/sh", removal(programs, path), { cwd: "/", detached: true, stdio: "ignore" });
+	child.unref();
+	await once(child, "exit").catch(() => {});
+}
+
+/** Go's module cache, for one, is made of read-only folders. None of these programs follows a symlink below the top. */
+function removal({ rm, chmod }: Programs, path: string): string[] {
+	// On macOS a flag or an ACL can forbid deleting, as those of ~/Documents and its like do.
+	const unlocking = IS_MAC ? `${UNLOCK.join(" ")} "$3"; "$2" -R -N "$3"; ` : "";
+	const opening = `[ ! -d "$3" ] || [ -L "$3" ] || { ${unlocking}"$2" -R u+rwx "$3"; }`;
+	return ["-c", `{ "$1" -rf -- "$3" && exit; ${opening}; } 2>/dev/null; exec "$1" -rf -- "$3"`, "sh", rm, chmod, path];
 }
 
 /** On macOS, `cp` copies the flags that keep even its owner from replacing or removing a file. This takes them off. */
 export async function unlock(trees: readonly string[]): Promise<void> {
-	await runProgram(["/usr/bin/chflags", "-R", "nouchg,nouappnd", ...trees], { cwd: "/" });
+	await runProgram([...UNLOCK, ...trees], { cwd: "/" });
 }
 
 /** `removeTree` for a sandbox's own folder, without starting a program unless a command has filled it. */

@@ -1,7 +1,6 @@
 // Opens a session that runs commands in a private copy of the project, under any confiner.
 import { homedir } from "node:os";
 import { relative, resolve } from "node:path";
-import { setTimeout } from "node:timers/promises";
 import { isInside, real } from "../../lib/paths.ts";
 import { messageOf } from "../../lib/text.ts";
 import type { Failure, Guarantee, Session, SessionOptions } from "../backend.ts";
@@ -12,10 +11,7 @@ import type { Confiner } from "./confiner.ts";
 import type { Source } from "./copy.ts";
 import { findPrograms } from "./programs.ts";
 import { CopySession } from "./session.ts";
-import { removeAbandoned, Storage } from "./storage.ts";
-
-/** A large copy that a killed Pi left takes longer to remove, and the first prompt should not wait for that. */
-const CLEAN_UP_MS = 1000;
+import { Storage } from "./storage.ts";
 
 /** What a backend makes of the guarantees that do not hold. */
 export interface Shortfalls {
@@ -34,7 +30,6 @@ export async function openCopy(
 	const [project] = source.origins;
 	const programs = findPrograms(project, options.shell);
 	if ("why" in programs) return programs;
-	const cleanUp = removeAbandoned(programs).catch(() => {});
 	let session: CopySession | undefined;
 	let broken: Guarantee[] = [];
 	try {
@@ -46,7 +41,6 @@ export async function openCopy(
 		broken = session.guarantees.filter(({ holds }) => !holds);
 		if (broken.length > 0 && !accepts(broken))
 			throw new Error(`${confiner.name} failed its self-test (${describeBroken(broken)})`);
-		await Promise.race([cleanUp, setTimeout(CLEAN_UP_MS, undefined, { ref: false })]);
 		return session;
 	} catch (error) {
 		await session?.close();

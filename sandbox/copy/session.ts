@@ -28,10 +28,10 @@ import { furnishHome } from "./home.ts";
 import { Pool, TooLarge } from "./pool.ts";
 import { editableFolders } from "./python.ts";
 import { Quota } from "./quota.ts";
+import { allStorage } from "./roots.ts";
 import { ContainedSandbox, type Limits } from "./run/contained.ts";
 import { runGuarded } from "./run/guarded.ts";
 import type { TaskIo } from "./run/jobs.ts";
-import { allStorage } from "./storage.ts";
 import { translate, translating } from "./translation.ts";
 import { CopyWorkspace } from "./workspace.ts";
 

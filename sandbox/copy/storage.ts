@@ -1,32 +1,16 @@
-import {
-	closeSync,
-	constants,
-	mkdirSync,
-	mkdtempSync,
-	openSync,
-	readFileSync,
-	renameSync,
-	writeFileSync,
-} from "node:fs";
+import { closeSync, constants, mkdirSync, mkdtempSync, openSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { isInside, real } from "../../lib/paths.ts";
-import { entriesIn } from "../../lib/read.ts";
-import { IS_MAC } from "../process/programs.ts";
+import { setTimeout } from "node:timers/promises";
+import { isInside } from "../../lib/paths.ts";
 import { runProgram } from "../process/run.ts";
 import type { Confiner } from "./confiner.ts";
-import { inspect, removeTree } from "./files.ts";
+import { startRemoving } from "./files.ts";
 import type { Programs } from "./programs.ts";
-import { argumentsOf, endSandbox } from "./run/processes.ts";
+import { ALIVE, bases, PREFIX } from "./roots.ts";
 
-const PREFIX = "pidm-";
-/** Earlier releases have used the longer one. */
-const NAME = /\/(?:pidm|pi-copies)-[A-Za-z0-9]{6}$/;
-/** Other releases read this name and `confined`, to tell a living session and to clear up after a dead one. */
-const ALIVE = "relays/alive";
-const SETUP_MS = 60_000;
 const FIFOS_AT_ONCE = 32;
-/** Such a path needs no quoting, wherever in a command or a file it is put. */
-const PLAIN_PATH = /^[\w/.-]+$/;
+/** Large copies take minutes to remove, and quitting does not wait for that. */
+const REMOVAL_WAIT_MS = 250;
 
 /** The session's own folder, which only the user can enter. */
 export class Storage {
@@ -101,7 +85,7 @@ export class Storage {
 	async remove(): Promise<void> {
 		if (this.alive !== undefined) closeSync(this.alive);
 		this.alive = undefined;
-		await removeTree(this.programs, this.root);
+		await Promise.race([startRemoving(this.programs, this.root), setTimeout(REMOVAL_WAIT_MS)]);
 	}
 
 	private async makeFifos(): Promise<void> {
@@ -110,50 +94,4 @@ export class Storage {
 		if (status !== 0) throw new Error(stderr.split("\n")[0]);
 		this.fifos.push(...fifos);
 	}
-}
-
-/** The folders of all of this user's sessions. */
-export function allStorage(): string[] {
-	const named = bases().flatMap((base) => list(base).filter((path) => NAME.test(path)));
-	return named.filter((root) => {
-		const stats = inspect(root);
-		return stats?.isDirectory() && stats.uid === process.getuid?.() && !(stats.mode & 0o077);
-	});
-}
-
-/** Removes what killed Pis of this user left behind, processes first. */
-export async function removeAbandoned(programs: Programs): Promise<void> {
-	for (const root of allStorage().filter(isAbandoned)) {
-		for (const sandbox of [...list(join(root, "confined")), ...list(join(root, "guarded"))]) {
-			if (!inspect(join(sandbox, "pid"))?.isFile()) continue;
-			const pid = Number(readFileSync(join(sandbox, "pid"), "utf8"));
-			// By now the number may stand for another process.
-			await endSandbox(pid, () => argumentsOf(pid).includes(`${sandbox}/`));
-		}
-		await removeTree(programs, root).catch(() => {});
-	}
-}
-
-/** /tmp is often memory, and macOS's own temp folder has so long a name that sockets in it would not fit. */
-function bases(): string[] {
-	const folders = [IS_MAC ? undefined : process.env.TMPDIR, "/var/tmp", "/tmp"];
-	return [...new Set(folders.flatMap((folder) => (folder && real(folder)) || []))].filter((path) =>
-		PLAIN_PATH.test(path),
-	);
-}
-
-/** A FIFO tells whether its reader lives, also across PID namespaces. */
-function isAbandoned(root: string): boolean {
-	const isOld = Date.now() - (inspect(root)?.mtimeMs ?? 0) > SETUP_MS;
-	try {
-		closeSync(openSync(join(root, ALIVE), constants.O_WRONLY | constants.O_NONBLOCK));
-		return false;
-	} catch (error) {
-		const { code } = error as NodeJS.ErrnoException;
-		return code === "ENXIO" || (code === "ENOENT" && isOld);
-	}
-}
-
-function list(folder: string): string[] {
-	return entriesIn(folder).map(({ name }) => join(folder, name));
 }

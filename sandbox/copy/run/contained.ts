@@ -13,7 +13,7 @@ import { homeVariables } from "../home.ts";
 import type { Mapping } from "../mapping.ts";
 import { mapArguments, mapCommand } from "../path-words.ts";
 import type { Writer } from "../quota.ts";
-import { allStorage } from "../storage.ts";
+import { allStorage } from "../roots.ts";
 import type { Ended, Task, TaskIo } from "./jobs.ts";
 import { obstaclesOf } from "./obstacles.ts";
 import { exporting, scriptFor } from "./script.ts";

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { GuardedRead, Work } from "../../backend.ts";
 import type { CopyContext } from "../context.ts";
 import { inspect } from "../files.ts";
-import { allStorage } from "../storage.ts";
+import { allStorage } from "../roots.ts";
 import type { Ended, TaskIo } from "./jobs.ts";
 import { exporting, scriptFor } from "./script.ts";
 import { Supervisor } from "./supervisor.ts";

@@ -1,7 +1,10 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { onEachBackend } from "../../support/experiments.ts";
+import { writeFiles } from "../../support/files.ts";
+import { bash, opaque } from "../../support/model.ts";
+import { createWorld } from "../../support/world.ts";
 
 const FILES = { ".gitignore": "node_modules/\n" };
 const install = (name, mib) =>
@@ -25,4 +28,45 @@ onEachBackend((start, backend) => {
 		expect(full).toMatch(/limit of 40 MiB.*stopped experiments had installed or built is now dropped/s);
 		expect(again).toMatch(/^installed\n/);
 	});
+});
+
+test("Esc and quitting wait neither for a copy nor for its removal, and a killed Pi's copy goes with the mode off", async () => {
+	const world = await createWorld({ settings: { backend: "landstrip" } });
+	world.useOwnTemp();
+	// Stands in for a large project: `cp` and `rm` of the copy go on only once the file `go` is there.
+	const go = join(world.root, "go");
+	const waits = (program) =>
+		`#!/bin/sh\ncase "$*" in *project\\ /*|*/pidm-??????) until [ -e ${go} ] || [ ! -e ${world.root} ]; do sleep 0.05; done;; esac\nexec ${program} "$@"\n`;
+	for (const name of ["cp", "rm"]) writeFileSync(join(world.root, name), waits(`/bin/${name}`), { mode: 0o755 });
+	writeFiles(world.root, {
+		"slow.mjs": `import child from "node:child_process"; import { syncBuiltinESMExports } from "node:module";
+			const { spawn } = child, slow = (word) => word.replace(/^\\/bin\\/(cp|rm)$/, "${world.root}/$1");
+			child.spawn = (program, args, options) => spawn(slow(program), args.map(slow), options);
+			syncBuiltinESMExports();`,
+	});
+	world.launch = ([node, ...rest]) => [node, "--import", join(world.root, "slow.mjs"), ...rest];
+	const copies = () => readdirSync(world.temp).filter((name) => name.startsWith("pidm-"));
+
+	const pi = await world.rpc("--discuss");
+	for (const command of [opaque("true"), "experiment start"]) {
+		const { runs } = pi;
+		pi.model.will(bash(command));
+		await pi.command("go");
+		await expect.poll(() => pi.events.filter(({ type }) => type === "tool_execution_start").length).toBe(runs + 1);
+		await expect.poll(() => pi.footer("discuss-mode-progress")).toMatch(/^Making a private copy/);
+		await pi.send("abort");
+		await pi.settles(runs + 1);
+	}
+	await pi.stop();
+	expect(copies()).toHaveLength(1);
+	writeFileSync(go, "");
+	await expect.poll(copies).toEqual([]);
+
+	const killed = await world.rpc("--discuss");
+	await killed.tries(opaque("true"));
+	killed.child.kill("SIGKILL");
+	await killed.exited;
+	expect(copies()).toHaveLength(1);
+	await world.rpc();
+	await expect.poll(copies).toEqual([]);
 });

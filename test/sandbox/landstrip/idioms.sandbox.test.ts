@@ -2,7 +2,7 @@
 import { mkdirSync, readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { allStorage } from "../../../sandbox/copy/storage.ts";
+import { allStorage } from "../../../sandbox/copy/roots.ts";
 import { treeHash } from "../../../scripts/tree-hash.ts";
 import { writeFiles } from "../../support/files.ts";
 import { folders, IS_LINUX, open } from "../../support/landstrip.ts";

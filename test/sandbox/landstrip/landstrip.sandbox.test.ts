@@ -4,6 +4,8 @@ import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { createServer } from "node:net";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { clearAway } from "../../../sandbox/copy/abandoned.ts";
+import { abandonedStorage } from "../../../sandbox/copy/roots.ts";
 import { BASH, CONTAINED, GUARDED, LIMITS } from "../../support/fixture.ts";
 import { folders, IS_LINUX, open } from "../../support/landstrip.ts";
 import { isAlive } from "../../support/processes.ts";
@@ -136,12 +138,10 @@ test("a killed Pi's processes end, and its copies go at the next start", async (
 	const [temp, daemon] = String(await once(pi.stdout, "data"))
 		.trim()
 		.split(" ");
-	await (await open(project)).session.close();
+	await clearAway(abandonedStorage(), project);
 	expect([existsSync(temp), isAlive(daemon)]).toEqual([true, true]);
 	pi.kill("SIGKILL");
 	await vi.waitFor(() => expect(isAlive(daemon)).toBe(false), 10_000);
-	const { session } = await open(project);
-	await vi.waitFor(() => expect(existsSync(dirname(temp))).toBe(false), 10_000);
-	await session.close();
-	expect(readdirSync(process.env.TMPDIR)).toEqual(["users.txt"]);
+	await clearAway(abandonedStorage(), project);
+	await expect.poll(() => readdirSync(process.env.TMPDIR)).toEqual(["users.txt"]);
 });
