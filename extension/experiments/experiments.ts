@@ -51,7 +51,7 @@ interface Experiment extends RunningExperiment {
 	/** Aborted when it is to end, which must not wait for a check. */
 	readonly ending: AbortController;
 	testCommand?: string | undefined;
-	check?: Check;
+	check?: Promise<Check>;
 }
 
 /** Starts and ends experiments, one step at a time. Each step returns the sentences that tell the model what happened. */
@@ -99,7 +99,7 @@ export class Experiments {
 			const experiment = this.current;
 			if (!experiment) throw new Error("the experiment has ended");
 			const { workspace, start, ending } = experiment;
-			const command = typed ?? experiment.check?.command ?? start.checked;
+			const command = typed ?? (await experiment.check)?.command ?? start.checked;
 			if (command === undefined) throw new Error("there is no check to repeat. Type `experiment check <command>`");
 			const { checkExperiment } = await load(() => import("./check/by-model.ts"));
 			const changes = await workspace.changes(await start.baseline);
@@ -224,7 +224,7 @@ export class Experiments {
 				...changes,
 				name,
 				testCommand: experiment.testCommand,
-				check: experiment.check,
+				check: await experiment.check,
 				isFinished: isFinished && !git.isUnsettled,
 				commit: git.commit,
 			};

@@ -49,12 +49,15 @@ export class Loopback {
 export class Loopbacks {
 	private readonly context: BubblewrapContext;
 	private readonly idle: Loopback[] = [];
+	private preparing: Promise<void> | undefined;
+	private isClosed = false;
 
 	constructor(context: BubblewrapContext) {
 		this.context = context;
 	}
 
 	async take(gateway: Gateway): Promise<Loopback> {
+		await this.preparing;
 		const index = this.idle.findLastIndex((loopback) => loopback.suits(gateway));
 		const loopback = (index >= 0 && this.idle.splice(index, 1)[0]) || new Loopback(this.context, gateway);
 		try {
@@ -66,6 +69,14 @@ export class Loopbacks {
 		}
 	}
 
+	/** Sees to it that the next to ask for one need not wait. */
+	prepare(gateway: Gateway): void {
+		this.preparing = this.take(gateway).then(
+			(loopback) => this.giveBack(loopback, !this.isClosed),
+			() => {},
+		);
+	}
+
 	/** `isEmpty` says that no process is left in it. */
 	giveBack(loopback: Loopback, isEmpty: boolean): void {
 		if (isEmpty) this.idle.push(loopback);
@@ -74,6 +85,7 @@ export class Loopbacks {
 	}
 
 	close(): void {
+		this.isClosed = true;
 		for (const loopback of this.idle.splice(0)) loopback.close();
 	}
 }

@@ -185,6 +185,8 @@ export class OverlayWorkspace implements Workspace, FreshWorkspace {
 		home?.verify(this.runningPid());
 		for (const path of hide.paths) this.hidden.add(path);
 		if (!("earlier" in origin)) return;
+		// A check of this workspace will need a loopback of its own.
+		if (network !== "none") sandboxes.loopbacks.prepare(network);
 		this.merged = openSync(`/proc/${this.runningPid()}/root${layout.project}`, O_PATH);
 		const [since, { hidden }] = [holder.fileTime(), this];
 		const project = new UpperFolder({ top: layout.project, upper, hidden, since });

@@ -32,12 +32,14 @@ export class Baseline {
 	/** A file that was too much to hash has no value. */
 	private readonly uncommitted = new Map<string, Blob | undefined>();
 
-	static async take({ top, repository }: ProjectRoot): Promise<Baseline> {
+	/** With `onOneCore` it takes longer, and leaves the other cores to work that someone waits for. */
+	static async take({ top, repository }: ProjectRoot, { onOneCore = false } = {}): Promise<Baseline> {
 		const start = Date.now();
 		const git = repository && new Git(repository, top);
 		const head = git?.head();
+		const threads = onOneCore ? ["-c", "core.preloadIndex=false", "-c", "index.threads=1"] : [];
 		const [status, reflogLength = 0] = await Promise.all([
-			git?.askInBackground(["status", "-z", "-uall", "--no-renames", "--ignore-submodules"]),
+			git?.askInBackground([...threads, "status", "-z", "-uall", "--no-renames", "--ignore-submodules"]),
 			git?.askInBackground(["rev-list", "-g", "--count", "HEAD", "--"]),
 		]);
 		const names = status

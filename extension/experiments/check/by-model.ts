@@ -29,7 +29,7 @@ export async function checkExperiment(
 	const fitted = fit(changes, project, MAX_ENTRY_BYTES);
 	const files = await rebase({ id: "", experiment: "", files: fitted.files }, project);
 	const made = await withProgress(ctx, (onRun) => makeCheck({ ...rest, command, files, project, onRun }, shell));
-	const result = resultOf(made.check);
+	const result = resultOf(made.findings);
 	const report = reportOf(made, files.length > 0, omissionsOf([...leftOut, ...fitted.omitted], project));
 	return { ...made, report, summary: summary(result), isPass: isPass(result) };
 }

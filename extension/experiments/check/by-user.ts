@@ -46,7 +46,7 @@ export async function checkProposal(order: UserCheck, ctx: ExtensionContext): Pr
 				...order.surroundings(),
 			};
 			const { check } = await withProgress(ctx, (onRun) => makeCheck({ ...given, onRun }, shell), progress);
-			return given.packagesOf ? check : lacking(check, proposal.check?.packages ?? []);
+			return given.packagesOf ? check : lacking(await check, proposal.check?.packages ?? []);
 		});
 	} finally {
 		stopListening();

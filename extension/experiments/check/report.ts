@@ -5,13 +5,13 @@ import { lastLines, type Made } from "./runs.ts";
 const FAILURE_LINES = 30;
 
 /** What the model is told of a check. It gets more of a run that it has to mend. */
-export function reportOf({ check, outputs }: Made, hasChanges: boolean, leftOut: readonly Omission[]): string {
-	const runs = check.runs.map((run) =>
+export function reportOf({ findings, outputs }: Made, hasChanges: boolean, leftOut: readonly Omission[]): string {
+	const runs = findings.runs.map((run) =>
 		run.kind === "without" || run.status === 0
 			? run
 			: { ...run, tail: lastLines(outputs.get(run.kind) ?? "", FAILURE_LINES) },
 	);
-	const result = resultOf({ ...check, runs });
+	const result = resultOf({ ...findings, runs });
 	const lines = [...headLines(result), ...runLines(result), adviceOn(result, hasChanges, leftOut)];
 	return `${lines.join("\n").trimEnd()}\n`;
 }

@@ -8,7 +8,7 @@ import { Baseline } from "../../../sandbox/changes/baseline.ts";
 import { findProject } from "../../../sandbox/project/root.ts";
 import type { CallShell } from "../../gate/ports.ts";
 import { changesOf, type Rebased } from "../../proposals/apply/rebase.ts";
-import { type Check, digestOf, type Run } from "../../proposals/checks/evidence.ts";
+import { type Check, digestOf, type Findings, type Run } from "../../proposals/checks/evidence.ts";
 import { bytesOf, type KnownChange } from "../../proposals/content.ts";
 import type { Project } from "../../proposals/project.ts";
 import { definersOf } from "./definers.ts";
@@ -39,7 +39,9 @@ export interface CheckOrder extends Surroundings {
 }
 
 export interface Made {
-	readonly check: Check;
+	readonly findings: Findings;
+	/** It has to wait for `git status`, which in a large project can take longer than the runs. */
+	readonly check: Promise<Check>;
 	/** The end of each run's output, which is longer than what is stored. */
 	readonly outputs: ReadonlyMap<Run["kind"], string>;
 	/** The error that tells Pi of an interrupt or a timeout. */
@@ -48,7 +50,7 @@ export interface Made {
 
 export async function makeCheck(order: CheckOrder, shell: Pick<CallShell, "runFresh">): Promise<Made> {
 	const { command, files, project, packagesOf, signal } = order;
-	const baseline = Baseline.take(findProject(project.cwd));
+	const baseline = Baseline.take(findProject(project.cwd), { onOneCore: true });
 	const changes = changesOf(files);
 	const isTest = ({ path }: KnownChange): boolean => isTestFile(relative(project.top, path));
 	const definers = definersOf(command, changes, project);
@@ -87,15 +89,15 @@ export async function makeCheck(order: CheckOrder, shell: Pick<CallShell, "runFr
 		if (!stop && tests.some(({ before }) => before) && !selectsAddedTest(command, tests))
 			await run("original tests", (change) => !isTest(change) || (keepsNew && !change.before));
 	}
-	const check: Check = {
+	const findings: Findings = {
 		command,
-		change: digestOf(files, project),
-		base: (await baseline).fingerprint(),
 		runs,
 		definers: definers.map(project.nameOf),
 		packages: packages.map(project.nameOf),
 	};
-	return { check, outputs, stop };
+	const change = digestOf(files, project);
+	const check = baseline.then((taken) => ({ ...findings, change, base: taken.fingerprint() }));
+	return { findings, check, outputs, stop };
 }
 
 /** The original files would fail for want of that test. */

@@ -18,12 +18,15 @@ export interface Run {
 	readonly doubt?: string | undefined;
 }
 
-export interface Check {
-	readonly command: string;
+export interface Check extends Findings {
 	/** The `digestOf` the change that was checked. */
 	readonly change: string;
 	/** The user's files at the time. */
 	readonly base: Fingerprint;
+}
+
+export interface Findings {
+	readonly command: string;
 	readonly runs: readonly Run[];
 	/** The changed files that define the command or its runner. */
 	readonly definers: readonly string[];

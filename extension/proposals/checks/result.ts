@@ -5,7 +5,7 @@ import { Baseline } from "../../../sandbox/changes/baseline.ts";
 import { findProject } from "../../../sandbox/project/root.ts";
 import type { Rebased } from "../apply/rebase.ts";
 import type { Project } from "../project.ts";
-import { type Check, digestOf, type Run } from "./evidence.ts";
+import { type Check, digestOf, type Findings, type Run } from "./evidence.ts";
 
 const HEADLINES = {
 	proven: "Check passes, and fails without the change",
@@ -24,13 +24,13 @@ const RUN_TITLES: Readonly<Record<Run["kind"], string>> = {
 export interface Result {
 	readonly state: keyof typeof HEADLINES;
 	/** The check, unless it was made on another change. */
-	readonly check?: Check;
+	readonly check?: Findings;
 	/** True if the user's files are no longer those that it ran on. */
 	readonly hasMovedOn?: boolean;
 }
 
 /** The result at the time of the check. */
-export function resultOf(check: Check): Result {
+export function resultOf(check: Findings): Result {
 	const [changed, unchanged] = [runOf(check, "with"), runOf(check, "without")];
 	if (!changed || check.runs.some(({ doubt }) => doubt !== undefined)) return { state: "unchecked", check };
 	return { state: changed.status !== 0 ? "fails" : unchanged?.status ? "proven" : "passes", check };
@@ -90,7 +90,7 @@ export function runLines({ check }: Result): string[] {
 	return [...runs, ...packages];
 }
 
-function runOf({ runs }: Check, kind: Run["kind"]): Run | undefined {
+function runOf({ runs }: Findings, kind: Run["kind"]): Run | undefined {
 	return runs.find((run) => run.kind === kind);
 }
 
