@@ -117,7 +117,6 @@ export class CopyWorkspace implements Workspace {
 		await this.inTurn(async () => {
 			this.isStarted = false;
 			await this.endSandbox();
-			await this.noting;
 			this.homeWrites?.takeBack();
 			const { copy } = this;
 			if (copy) this.context.quota.kept.set(this, lazy(() => copy.bytesWritten()).get);
