@@ -1,5 +1,6 @@
 // Spawns one piece of work in its sandbox, and follows it until its processes have gone.
 import { closeSync } from "node:fs";
+import type { Duplex } from "node:stream";
 import { attempt } from "../../lib/attempt.ts";
 import { messageOf, oneLine } from "../../lib/text.ts";
 import type { Io, Outcome, Ran, Spec, Work } from "../backend.ts";
@@ -26,6 +27,7 @@ export interface WorkSandbox {
 
 /** The prelude comes as an open file, since a sandbox cannot see where it is kept. */
 const PRELUDE_FD = 4;
+const GO_AHEAD_FD = 5;
 
 export async function launch(
 	work: Work,
@@ -49,12 +51,15 @@ export async function launch(
 		const prelude = "argv" in work || !work.prelude ? "ignore" : open(`exec ${PRELUDE_FD}<&-\n${work.prelude}`);
 		// Loading a locale would take each program on the way in a third of its time.
 		const env = { ...visible, ...sandbox.variables, LC_ALL: "C" };
-		const errors = new SetUpErrors(io);
-		const status = await spawnProgram(
+		const errors = new SetUpErrors(io, () => goAhead?.end("\n"));
+		const { child, ended } = spawnProgram(
 			argv,
-			{ cwd: "/", env, descriptors: [info, prelude] },
+			{ cwd: "/", env, descriptors: [info, prelude, "pipe"] },
 			{ ...io, stderr: errors.add },
-		).ended.catch((error: unknown) => errors.add(Buffer.from(messageOf(error))));
+		);
+		const goAhead = child.stdio?.at(GO_AHEAD_FD) as Duplex | undefined;
+		goAhead?.on("error", () => {}).resume();
+		const status = await ended.catch((error: unknown) => errors.add(Buffer.from(messageOf(error))));
 		const init = info === "ignore" ? undefined : readInit(info);
 		if (init) isEmpty = await endSandbox(init);
 		if (status === undefined || !errors.hasStarted) return { ran: false, why: errors.why };
@@ -67,8 +72,8 @@ export async function launch(
 }
 
 /**
- * The first program inside. It enters the working folder, writes a NUL to standard error and becomes the work. If Pi has
- * been killed meanwhile, that write fails and the work never starts.
+ * The first program inside. It enters the working folder, writes a NUL to standard error, and becomes the work once Pi has
+ * answered. A sandbox that was still being set up when Pi was killed does not die with it, and so must start nothing.
  */
 function arrival(
 	work: Work,
@@ -81,10 +86,10 @@ function arrival(
 	const spare = spareFolder && ` || { cd ${quote([spareFolder])} && __gone=1; }`;
 	const script = [
 		mark?.script ?? "",
-		`cd -P "$1"${spare ?? ""} && printf '\\0' >&2 || exit 126`,
+		`cd -P "$1"${spare ?? ""} && printf '\\0' >&2 && read -r __go <&${GO_AHEAD_FD} || exit 126`,
 		'[ -z "$__gone" ] || echo "The working folder is gone, so this ran in $PWD." >&2',
 		'LC_ALL=$2; [ "$2" ] || unset LC_ALL; unset OLDPWD; shift 2',
-		`exec "$@"${mergesErrors ? " 2>&1" : ""}`,
+		`exec "$@" ${GO_AHEAD_FD}<&-${mergesErrors ? " 2>&1" : ""}`,
 	].join("\n");
 	const [cwd, argv] =
 		"argv" in work
@@ -103,13 +108,16 @@ class SetUpErrors {
 	hasStarted = false;
 	private said = "";
 	private readonly passOn: (chunk: Buffer) => void;
+	private readonly onStart: () => void;
 
-	constructor({ stdout, stderr = stdout }: Io) {
+	constructor({ stdout, stderr = stdout }: Io, onStart: () => void) {
+		this.onStart = onStart;
 		this.passOn = stderr;
 	}
 
 	readonly add = (chunk: Buffer): undefined => {
 		const start = this.hasStarted ? 0 : chunk.indexOf(0) + 1;
+		if (start > 0) this.onStart();
 		this.hasStarted ||= start > 0;
 		if (!this.hasStarted) this.said += chunk;
 		else if (start < chunk.length) this.passOn(chunk.subarray(start));
