@@ -86,9 +86,14 @@ const LIMIT_USES: readonly (readonly [Limit, RegExp])[] = [
 	["socket kind", /["':]dgram["']|SOCK_DGRAM|\/dev\/udp\//],
 ];
 
-/** Which of landstrip's limits a command may have met. If it failed, a test's name in its output counts as a use. */
+/** How test runners announce a test, or report that it has passed. */
+const NO_FAILURE = /^\s*(?:ok\b|[✓✔√]|--- PASS|=== RUN|# Subtest)|\bPASSED\b|(?:\.\.\. ok|\bPassed +[\d.]+ sec)$/;
+const SEARCH = /\b(?:[ef]?grep|rg)(?: +(?:'[^']*'|"[^"]*"|[^\s;&|'"]+))+/g;
+
+/** Which of landstrip's limits a command may have met. If it failed, the name of a test that did not pass counts as a use. */
 export function guessLimits(command: string, output: string, hasFailed: boolean): Limit[] {
-	const text = hasFailed ? `${command}\n${output.replace(/umask/gi, "umask 0")}` : command;
+	const lines = hasFailed ? output.split("\n").filter((line) => !NO_FAILURE.test(line)) : [];
+	const text = [command.replace(SEARCH, ""), ...lines.map((line) => line.replace(/umask/gi, "umask 0"))].join("\n");
 	const errors = LIMIT_ERRORS.filter(([, error]) => error.test(output));
 	return [...errors, ...LIMIT_USES.filter(([, use]) => use.test(text))].map(([limit]) => limit);
 }

@@ -24,12 +24,15 @@ const MATCHERS: readonly (readonly [name: RegExp, valued: RegExp])[] = [
 ];
 const PRINTERS = /^(?:echo|printf|expr|jq|tr)$/;
 const COMPARISON = /^(?:==?|!=)$/;
+const WORKING_FOLDER = /\$\{?PWD\b|[(`]pwd[)`]/;
+/** Git searches its history for these. */
+const HISTORY_PATTERN = /^(?:-[SG]|--grep=)./;
 /** What may stand before a path in its word: a quote, `-I`, `--root=` or `PATH=/bin:`. */
 const LEAD = /^["']?(?:-[A-Za-z]|[\w-]+=(?:\S*:)?)?["']?(?:file:\/\/)?$/;
 
 /** A pattern keeps the user's path: their files hold that, and the copy's path ends in it. All else gets the copy's. */
 export function mapCommand(command: string, mapping: Mapping): MappedCommand {
-	if (!mapping.isNamedIn(command)) return { text: command, hasPathAsText: false };
+	if (!mapping.isNamedIn(command) && !WORKING_FOLDER.test(command)) return { text: command, hasPathAsText: false };
 	const [patterns, operands]: [Range[], Range[]] = [[], []];
 	const visit = (node: SyntaxNode): void => {
 		// Inside backquotes, a position may be one in the unescaped text.
@@ -52,7 +55,10 @@ export function mapCommand(command: string, mapping: Mapping): MappedCommand {
 	};
 	attempt(() => visit(parse(command)));
 
-	let hasPathAsText = patterns.some(({ pos, end }) => mapping.isNamedIn(command.slice(pos, end)));
+	// A variable in a pattern may hold the copy's path.
+	const mayHoldPath = (word: string): boolean =>
+		mapping.isNamedIn(word) || /\$[\w{(]|`/.test(word.replace(/'[^']*'/g, ""));
+	let hasPathAsText = patterns.some(({ pos, end }) => mayHoldPath(command.slice(pos, end)));
 	const text = mapping.command(command, (at) => {
 		const holds = ({ pos, end }: Range): boolean => pos <= at && at < end;
 		if (operands.some((word) => holds(word) && LEAD.test(command.slice(word.pos, at)))) return true;
@@ -70,6 +76,10 @@ export function mapArguments(argv: readonly string[], mapping: Mapping): string[
 /** The indexes of the words that are patterns. The program may stand behind another, such as `xargs` or `git`. */
 function patternsIn(words: readonly string[]): number[] {
 	const matcherOf = (word = "") => MATCHERS.find(([name]) => name.test(basename(word)));
+	if (words[0] === "git" && words.includes("log"))
+		return words.flatMap((word, index) =>
+			HISTORY_PATTERN.test(word) || /^-[SG]$/.test(words[index - 1] ?? "") ? index : [],
+		);
 	const start = words.findIndex((word) => matcherOf(word));
 	const [, valued] = matcherOf(words[start]) ?? [];
 	if (!valued) return [];

@@ -27,6 +27,8 @@ const POINTERS = new RegExp(
 		String.raw`/\.git|/gitdir|/commondir|\.git/(?:.*/)?config(?:\.worktree)?`,
 		// Generated build files, which would find the original's sources up to date.
 		String.raw`/CMakeCache\.txt|/CMakeFiles/.*\.c?make|/CTestTestfile\.cmake|/Makefile2?|/config\.status|\.mk|\.ninja`,
+		// Headers that a build has configured, which would compile the original's path in again.
+		String.raw`(?:[Cc]onfig|[Pp]aths?)[^/]*\.h(?:pp)?|/(?:_?build[^/]*|cmake-build-[^/]*|out)/.*\.[ch](?:pp|c)?`,
 		// The headers that each object was built from, as compilers and automake list them.
 		String.raw`\.(?:d|deps?|depend|Pl?o)`,
 		String.raw`/\.dart_tool/package_config\.json|/node_modules/\.modules\.yaml`,

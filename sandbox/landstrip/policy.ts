@@ -6,7 +6,7 @@ import type { Rules } from "../copy/confiner.ts";
 import { inspect } from "../copy/files.ts";
 import type { Storage } from "../copy/storage.ts";
 import { allBut, foldersAbove } from "./complement.ts";
-import { LOADER_CACHE } from "./traps.ts";
+import { LIBC } from "./traps.ts";
 
 const DEVICES = ["/dev/null", "/dev/zero", "/dev/full"];
 /** landstrip takes a path with one of these for a pattern. */
@@ -36,7 +36,7 @@ export function policyFor(rules: Rules, output: string, errors: string, storage:
 				...plain([...denied, ...watched]),
 				storage.errors,
 				// These are denied only so that landstrip asks.
-				...["/dev/stdin", "/proc/self/fd", ...(watched.length > 0 ? [LOADER_CACHE] : [])],
+				...["/dev/stdin", "/proc/self/fd", ...(watched.length > 0 && LIBC ? [LIBC] : [])],
 				...(hiddenVariables.length > 0 ? ["/proc"] : []),
 			],
 		},

@@ -28,8 +28,8 @@ export interface Verdict {
 	readonly obstacle?: Obstacle;
 }
 
-/** landstrip does not see a program start. It does see glibc's loader open this, before any of the program's code runs. */
-export const LOADER_CACHE = "/etc/ld.so.cache";
+/** landstrip does not see a program start. It does see the loader open Pi's glibc, before any of the program's code runs. */
+export const LIBC = /\/.*\/libc(?:\.so\.6|-[\d.]+\.so)$/m.exec(readProc(process.pid, "maps"))?.[0];
 
 const ALLOW: Verdict = { action: "allow" };
 const DENY: Verdict = { action: "deny" };
@@ -38,7 +38,7 @@ const DENY: Verdict = { action: "deny" };
 const PRIVATE_TO_PROCESS = /^\/proc\/(\d+)\/(?:task\/\d+\/)?(?:environ|mem|(root|cwd|map_files\/|fd\/))/;
 /** Programs try these in passing, and do as well without. Go marks what it has used of the user's build cache. */
 const NOISE =
-	/^\/(?:proc|sys|dev)(?:\/|$)|\/(?:__pycache__|telemetry)(?:\/|$)|\/[0-9a-f]{2}\/[0-9a-f]{64}-[ad](?:\/|$)/;
+	/^\/(?:proc|sys|dev)(?:\/|$)|\/(?:__pycache__|go\/telemetry)(?:\/|$)|\/[0-9a-f]{2}\/[0-9a-f]{64}-[ad](?:\/|$)/;
 /** landstrip takes these for its own descriptors. */
 const DESCRIPTOR = /^\/dev\/(?:stdin|stdout|fd\/\d+)(?:\/|$)|^\/proc\/self\/fd\/\d+$/;
 /**
@@ -64,7 +64,7 @@ export function judge(trap: Trap, rules: Rules): Verdict {
 	if (isOpen && DESCRIPTOR.test(requested) && (isInside(requested, "/dev") || NOISE.test(path)))
 		return isJobserver(requested, trap) ? DENY : { action: "deny", obstacle: limit("descriptor") };
 	if (!rules.denied.some((denied) => isInside(path, denied))) {
-		if (isOpen && isRead && requested === LOADER_CACHE) return judgeProgram(trap.process?.exe ?? "", rules);
+		if (isOpen && isRead && path === LIBC) return judgeProgram(trap.process?.exe ?? "", rules);
 		if (isOpen && isRead && mayRead(path, trap, rules)) return ALLOW;
 		if (ON_ONE_FILE.test(syscall) && isInside(requested, "/proc/self/fd") && isWritable(path, rules)) return ALLOW;
 		if (HERE_DOCUMENT.test(path) && (isOpen || syscall.startsWith("unlink"))) return ALLOW;

@@ -44,7 +44,7 @@ export class LocalPortsQuestion {
 			if (!isAllowed() && !this.isRefused && canAsk(settings, ctx)) await this.askNow(command, ctx);
 			return isAllowed()
 				? "It could not open a local port, but the user has now allowed that: run the same command again."
-				: 'It could not open a local port. The user can allow that with "sharedLocalPorts", and with no "network" setting.';
+				: 'It could not open a local port. The user can allow that with "sharedLocalPorts".';
 		});
 	}
 

@@ -88,6 +88,8 @@ export class Jobs {
 		try {
 			if (pid === undefined) throw new Error("the sandbox's shell could not start the command");
 			this.groups.push(pid);
+			// A deadlock that has kept it from starting was an earlier command's.
+			for (const [key, one] of obstacles) if (one.kind === "limit" && one.limit === "fifo") obstacles.delete(key);
 			if (task.signal.aborted) interrupt();
 			task.signal.addEventListener("abort", interrupt);
 			const output = join(folder, "io", id);

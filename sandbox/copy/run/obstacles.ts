@@ -3,6 +3,8 @@ import { guessFailure } from "../../guesses.ts";
 import type { Confiner } from "../confiner.ts";
 import type { Ended } from "./jobs.ts";
 
+const NOT_EXECUTABLE = 126;
+
 /** What the confiner has reported of a command, with what only its text and the end of its output can tell. */
 export function obstaclesOf(
 	command: string,
@@ -17,7 +19,8 @@ export function obstaclesOf(
 	});
 	if (guessLimits) {
 		for (const limit of guessLimits(command, output, status !== 0)) all.push({ kind: "limit", limit });
-		if (all.length === 0 && status !== 0 && showsDenial) all.push({ kind: "limit", limit: "unreported denial" });
+		if (all.length === 0 && status !== 0 && status !== NOT_EXECUTABLE && showsDenial)
+			all.push({ kind: "limit", limit: "unreported denial" });
 	}
 	return [...new Map(all.map((one) => [JSON.stringify(one), one])).values()];
 }

@@ -1,8 +1,9 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { copyFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { expect, test, vi } from "vitest";
+import { LIBC } from "../../../sandbox/landstrip/traps.ts";
 import { LIMITS } from "../../support/fixture.ts";
 import { folders, IS_LINUX, open } from "../../support/landstrip.ts";
 
@@ -20,11 +21,12 @@ async function everywhere(project, command) {
 	return outcomes;
 }
 
-function builtInC(flags) {
+function builtInC(flags, more = {}) {
 	const { project } = folders({
 		"app.c": 'int puts(const char *); int main() { puts("old"); }',
 		"check.c": 'int system(const char *); int main() { return system(APP " --flag") != 0; }',
 		Makefile: `all: app check\nLDFLAGS = ${flags}\nCFLAGS = -g -DAPP='"$(CURDIR)/app"'\ncheck: check.o`,
+		...more,
 	});
 	execFileSync("make", { cwd: project });
 	return project;
@@ -32,16 +34,13 @@ function builtInC(flags) {
 
 const EDIT = 'text=$(sed s/old/new/ app.c); echo "$text" > app.c';
 
-test.runIf(IS_LINUX && works("test -f /etc/ld.so.cache"))(
-	"the original of a program runs only while the copy's is the same",
-	async () => {
-		const { project, root } = folders();
-		copyFileSync("/bin/echo", join(project, "echo"));
-		const command = `d=${root}; $d/project/echo same; echo >> echo; { $d/project/echo old; } 2>/dev/null`;
-		for (const outcome of await everywhere(project, command))
-			expect(outcome).toMatchObject({ output: "same\n", obstacles: [{ kind: "run", target: `${project}/echo` }] });
-	},
-);
+test.runIf(IS_LINUX && LIBC)("the original of a program runs only while the copy's is the same", async () => {
+	const { project, root } = folders();
+	copyFileSync("/bin/echo", join(project, "echo"));
+	const command = `d=${root}; $d/project/echo same; echo >> echo; { LD_LIBRARY_PATH=${dirname(LIBC)} $d/project/echo old; } 2>/dev/null`;
+	for (const outcome of await everywhere(project, command))
+		expect(outcome).toMatchObject({ output: "same\n", obstacles: [{ kind: "run", target: `${project}/echo` }] });
+});
 
 test.runIf(links(""))("make builds anew what holds the path of one of the original's programs", async () => {
 	const project = builtInC("");
@@ -54,6 +53,15 @@ test.runIf(links("-static"))("what would start a static program of the original 
 	const { bash } = await open(builtInC("-static"));
 	const { output } = await bash(`${EDIT}; make -s app; ./check; make -s; ./check`);
 	expect(output).toMatch(/^The sandbox did not run .*check: .* Build it again\.\nnew\n$/);
+});
+
+test.runIf(links(""))("a header that the build has configured names the copy's program", async () => {
+	const project = builtInC("", {
+		"check.c": '#include "config.h"\nint system(const char *); int main() { return system(APP) != 0; }',
+		Makefile: `all: app check\ncheck.o: config.h\ncheck: check.o\nconfig.h:\n\techo '#define APP "$(CURDIR)/app"' > $@`,
+	});
+	const { bash } = await open(project);
+	expect(await bash(`${EDIT}; make -s; ./check`)).toMatchObject({ output: "new\n", obstacles: [] });
 });
 
 test.runIf(works("cargo --version") && links(""))("Cargo's tests start the copy's program", async () => {

@@ -20,6 +20,7 @@ test.each([
 	"sed -ne 1p COPY/f",
 	"for f in COPY/*; do [[ -f COPY/a ]] && [ -d COPY ]; done",
 	"echo $(cat COPY/f)",
+	"awk '{ print $1 }' COPY/f; grep word $PWD/f",
 ])("a file's path is mapped without a word: %s", (pattern) => check(pattern, false));
 
 test.each([
@@ -29,6 +30,9 @@ test.each([
 	"ls | xargs rg -g '*.js' '^KEPT/x'",
 	"sed -i 's|KEPT/x|y|' COPY/f",
 	"awk -F , 'KEPT/ { print }' f",
+	"git log -SKEPT/x -- COPY",
+	'p=COPY/x; grep -c "$p" f',
+	'grep -c "$PWD/x" f',
 	"echo COPY | wc -c",
 	'[ "$(cat f)" = COPY/x ]',
 	"node -e 'text.includes(\"COPY/x\")'",

@@ -41,6 +41,9 @@ const HARMLESS = [
 	"mkfifo pipe; exec 3<>pipe; echo a >&3; sleep 0.3; read -r a <&3",
 	"MAKEFLAGS=--jobserver-auth=5,6 cat /dev/fd/5 2>/dev/null 5</dev/null; true",
 	"cat passed.txt",
+	"cat passed.txt; echo not ok: adds; false",
+	"./passed.txt",
+	"grep -c 'symlink\\|rename' passed.txt; grep -c SOCK_DGRAM passed.txt",
 	"echo 'expected 1, got 2'; false",
 ];
 
