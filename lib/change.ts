@@ -16,3 +16,8 @@ export function isSame(one: Content | undefined, other: Content | undefined): bo
 	if (one?.kind === "file") return other?.kind === "file" && one.mode === other.mode && one.bytes.equals(other.bytes);
 	return one ? other?.kind === "link" && one.target === other.target : other === undefined;
 }
+
+/** Returns true if a file holds the same bytes before and after, so that at most its mode changes. */
+export function keepsBytes({ before, after }: Change): boolean {
+	return before !== "unknown" && before?.kind === "file" && after?.kind === "file" && before.bytes.equals(after.bytes);
+}

@@ -21,6 +21,11 @@ export function oneLine(text: string, length = 100): string {
 	return line.length > length ? `${line.slice(0, length - 1)}…` : line;
 }
 
+/** A command as the user may type it after a slash command. */
+export function withoutBackticks(text: string): string {
+	return text.replace(/^`([^`]+)`$/, "$1");
+}
+
 export function count(amount: number, noun: string): string {
 	return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { dirname, join, relative, resolve } from "node:path";
 import { quote } from "shell-quote";
-import type { Change } from "../lib/change.ts";
+import { type Change, keepsBytes } from "../lib/change.ts";
 import { isInside } from "../lib/paths.ts";
 import type { Session, Spec } from "./backend.ts";
 import { type Finished, type RunOptions, runInSandbox } from "./process/run.ts";
@@ -122,14 +122,15 @@ export class SandboxFiles {
 }
 
 /** One line of shell that makes a path hold this content. Any byte can stand in `printf`'s format, in octal. */
-function putLine(path: string, { before, after: content }: Change): string {
+function putLine(path: string, change: Change): string {
+	const content = change.after;
 	const [file, folder] = [quote([path]), quote([dirname(path)])];
 	if (!content) return `rm -f ${file}; rmdir -p ${folder} 2>/dev/null || :`;
 	const clear = `rm -rf ${file}; mkdir -p ${folder}`;
 	if (content.kind === "link") return `${clear}; ln -s -- ${quote([content.target])} ${file}`;
 	const chmod = `chmod ${(content.mode & 0o777).toString(8)} ${file}`;
 	// A file that is written anew would keep the user's mode.
-	if (before !== "unknown" && before?.kind === "file" && before.bytes.equals(content.bytes)) return chmod;
+	if (keepsBytes(change)) return chmod;
 	const octal = (byte: string): string => `\\${byte.charCodeAt(0).toString(8).padStart(3, "0")}`;
 	const format = content.bytes.toString("latin1").replace(/[^\w\t\n !"#$&(-,.-[\]-~]/g, octal);
 	return `${clear}; printf '${format}' > ${file}; ${chmod}`;

@@ -1,4 +1,4 @@
-import { oneLine } from "../../lib/text.ts";
+import { oneLine, withoutBackticks } from "../../lib/text.ts";
 import type { Modes } from "../mode/modes.ts";
 import { tidyPrefix } from "../settings/rule-text.ts";
 import { notify } from "../ui/notify.ts";
@@ -52,8 +52,4 @@ export function discussSubcommands(needs: DiscussNeeds): Subcommands {
 		},
 		rules: { description: "List and remove rules", run: (_text, ctx) => showRules(needs, ctx) },
 	};
-}
-
-function withoutBackticks(text: string): string {
-	return text.replace(/^`([^`]+)`$/, "$1");
 }

@@ -1,7 +1,7 @@
 import { join, relative } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { type Change, isSame } from "../../lib/change.ts";
+import { type Change, isSame, keepsBytes } from "../../lib/change.ts";
 import { load } from "../../lib/lazy.ts";
 import { createQueue } from "../../lib/queue.ts";
 import { messageOf, oneLine } from "../../lib/text.ts";
@@ -160,7 +160,9 @@ export class Experiments {
 	}
 
 	private noteEdits(changes: readonly Change[]): string[] {
-		const paths = changes.filter(hasNewContent).map(({ path }) => path);
+		const paths = changes
+			.filter((change) => change.after?.kind === "file" && !keepsBytes(change))
+			.map(({ path }) => path);
 		for (const path of paths) this.edited.add(path);
 		return paths;
 	}
@@ -269,12 +271,6 @@ export class Experiments {
 		this.current = experiment;
 		ctx.ui.setStatus("discuss-mode-experiment", experiment && `🧪 experiment ${experiment.name}`);
 	}
-}
-
-function hasNewContent({ before, after }: Change): boolean {
-	return (
-		after?.kind === "file" && !(before !== "unknown" && before?.kind === "file" && before.bytes.equals(after.bytes))
-	);
 }
 
 function names(changes: readonly Change[], ctx: ExtensionContext): string {

@@ -106,7 +106,7 @@ export class ExperimentProposals {
 			if (!stays && files.length > 0) this.store(proposal, replaced, ctx);
 			else if (!stays && earlier) this.ledger.close(earlier, "withdrawn", ctx);
 			if (!stays && unfinished && !isAside) this.ledger.close(unfinished, "withdrawn", ctx);
-			if (stays && resumed && run.check?.change === digestOf(await rebase(resumed, project), project))
+			if (stays && resumed && run.check && run.check.change === digestOf(await rebase(resumed, project), project))
 				this.ledger.noteRun({ ...resumed, check: run.check }, ctx);
 		} catch (error) {
 			this.unsaved.set(name, proposal);

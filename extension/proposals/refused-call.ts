@@ -98,7 +98,6 @@ async function joined(
 	if (change?.after?.kind !== "file") return undefined;
 	const after = { ...change.after, bytes: await edited(change.after.bytes, calls, project.nameOf(path)) };
 	const file = packFile({ ...change, after }, old?.edits && [...old.edits, ...calls]);
-	// No command has run on these files.
 	return { ...proposal, files: proposal.files.map((other) => (other === old ? file : other)) };
 }
 

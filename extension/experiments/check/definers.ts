@@ -86,15 +86,17 @@ function reachOf(command: string, changes: readonly KnownChange[], { cwd, top }:
 		...changes.flatMap(({ path, after }) => (path.endsWith(`/${name}`) ? textOf(after) : [])),
 		...folders.map((folder) => textOf(attempt(() => readContent(join(folder, name))))),
 	];
-	let reach = reachIn(command);
+	let [text, reach] = [command, reachIn(command)];
 	for (let depth = 0; depth < MAX_DEPTH; depth++) {
 		const { words, scripts } = reach;
 		const found = [
-			...texts("package.json").flatMap((text) => usedParts(text, words).scripts),
+			...texts("package.json").flatMap((json) => usedParts(json, words).scripts),
 			...(words.has("make") ? texts("Makefile") : []),
 			...scripts.filter((script) => /(?:\.(?:ba)?sh|^[^.]*)$/.test(script)).flatMap(texts),
 		];
-		reach = reachIn([command, ...found].join("\n").slice(0, MAX_TEXT_LENGTH));
+		const next = [command, ...found].join("\n").slice(0, MAX_TEXT_LENGTH);
+		if (next === text) break;
+		[text, reach] = [next, reachIn(next)];
 	}
 	return reach;
 }

@@ -58,7 +58,8 @@ export async function makeCheck(order: CheckOrder, shell: Pick<CallShell, "runFr
 	const isTestOrRunner = (change: KnownChange): boolean =>
 		isTest(change) || (!change.before && definers.includes(change.path));
 	const isKept = changes.every(isTestOrRunner) ? isTest : isTestOrRunner;
-	const touched = [...order.edited].filter((path) => !changes.some((change) => change.path === path));
+	const written = new Set(changes.map(({ path }) => path));
+	const touched = [...order.edited].filter((path) => !written.has(path));
 	const runs: Run[] = [];
 	const outputs = new Map<Run["kind"], string>();
 	let packages: readonly string[] = [];

@@ -216,22 +216,21 @@ export class BashCall implements CallShell {
 		}
 	}
 
-	/** Gives `run` a signal that is aborted by an interrupt, by `other`, or when the call's time is up. */
+	/** Gives `run` a signal that is aborted by `interrupt`, or when the call's time is up. */
 	private async timed<Result>(
 		run: (signal: AbortSignal) => Promise<Result>,
-		other?: AbortSignal,
+		interrupt = this.options.signal,
 	): Promise<Timed<Result>> {
 		const { timeout } = this.options;
-		const interrupt = AbortSignal.any([this.options.signal ?? [], other ?? []].flat());
 		const start = performance.now();
 		const clock = new AbortController();
 		const timer = timeout && setTimeout(() => clock.abort(), timeout * 1000 - this.usedMs);
-		const signal = AbortSignal.any([clock.signal, interrupt]);
+		const signal = AbortSignal.any([clock.signal, ...(interrupt ? [interrupt] : [])]);
 		const result = await run(signal).finally(() => clearTimeout(timer));
 		this.usedMs += performance.now() - start;
 		return {
 			result,
-			stop: signal.aborted ? new Error(interrupt.aborted ? "aborted" : `timeout:${timeout}`) : undefined,
+			stop: signal.aborted ? new Error(interrupt?.aborted ? "aborted" : `timeout:${timeout}`) : undefined,
 		};
 	}
 }

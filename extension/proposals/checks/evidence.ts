@@ -6,7 +6,7 @@ import type { Rebased } from "../apply/rebase.ts";
 import { hashOf, stampOf } from "../content.ts";
 import type { Project } from "../project.ts";
 
-export const RUN_KINDS = ["with", "without", "original tests"] as const;
+const RUN_KINDS = ["with", "without", "original tests"] as const;
 
 export interface Run {
 	readonly kind: (typeof RUN_KINDS)[number];

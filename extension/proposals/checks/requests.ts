@@ -1,7 +1,7 @@
 // The checks that the user asks for, by a command or in the review.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { causeOf } from "../../../lib/replace-file.ts";
-import { messageOf, oneLine, some } from "../../../lib/text.ts";
+import { messageOf, oneLine, some, withoutBackticks } from "../../../lib/text.ts";
 import { literalWords } from "../../../policy/shell/lists.ts";
 import { testCommandIn } from "../../../policy/test-command.ts";
 import type { CommandName } from "../../mode/command-names.ts";
@@ -82,5 +82,5 @@ export class CheckRequests {
 /** The command may come as the model gives it, in one quoted string, or in backticks. */
 function unquoted(text: string): string {
 	const [only, another] = (/^["']/.test(text) && literalWords(text)) || [];
-	return only && another === undefined ? only : text.replace(/^`([^`]+)`$/, "$1");
+	return only && another === undefined ? only : withoutBackticks(text);
 }

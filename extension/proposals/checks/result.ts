@@ -53,7 +53,7 @@ export function isPass({ state }: Result): boolean {
 	return state === "proven" || state === "passes";
 }
 
-export function headline({ state, hasMovedOn }: Result): string {
+function headline({ state, hasMovedOn }: Result): string {
 	return HEADLINES[state] + (hasMovedOn ? "; your files have changed since" : "");
 }
 
@@ -63,7 +63,7 @@ export function summary(result: Result): string {
 	return [headline(result), ...(isPass(result) ? warnings(result).concat(packages) : [])].join(" · ");
 }
 
-export function warnings({ check }: Result): string[] {
+function warnings({ check }: Result): string[] {
 	const original = check && runOf(check, "original tests");
 	return [
 		...(original?.status && !original.doubt ? ["the original tests fail with the change"] : []),
