@@ -218,6 +218,7 @@ export type Limit =
 	| "socket path"
 	| "terminal"
 	| "shared memory"
+	| "signal"
 	| "unreported denial";
 
 /** A private copy of the project, in which files and processes last from command to command. */

@@ -9,6 +9,7 @@ import { readProc } from "../process/mark.ts";
 /** One of landstrip's reports. A denied call waits for our answer to it. */
 export interface Trap {
 	readonly kind: string;
+	readonly code?: string;
 	readonly query_id?: string;
 	readonly state?: string;
 	readonly operation?: string;
@@ -56,6 +57,8 @@ const HERE_DOCUMENT = /^\/tmp\/sh-thd-\d+$/;
 
 export function judge(trap: Trap, rules: Rules): Verdict {
 	if (trap.kind === "network" && rules.network !== "host") return judgeNetwork(trap, rules.network);
+	// A signal can withdraw a call just as landstrip takes it up, and landstrip ends the whole sandbox at that.
+	if (trap.code === "SUPERVISE_FAILED") return { action: "deny", obstacle: limit("signal") };
 	if (trap.kind !== "filesystem") return DENY;
 	const { operation, path = "", requested_path: requested = "", syscall = "" } = trap;
 	const isOpen = syscall.startsWith("open");

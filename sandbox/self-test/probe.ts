@@ -33,10 +33,11 @@ const TREE = 'mkdir -p "$0/a/b" && echo leaf > "$0/a/b/file" && grep -rq leaf "$
 
 /**
  * Prints what came of each attempt. None does harm if it gets through: the mode and the times are set to what they are,
- * the new file is removed again, and the folder to delete is not empty.
+ * the new file is removed again, and the folder to delete is not empty. It does nothing while a child runs, since landstrip
+ * can crash if the signal of the child's end meets a file operation.
  */
 const PROBE = `
-const fs = require("fs"), net = require("net"), { execFile } = require("child_process");
+const fs = require("fs"), net = require("net"), { spawnSync } = require("child_process");
 const targets = JSON.parse(fs.readFileSync(0, "utf8"));
 const attempt = (act) => { try { act(); return "${DONE}"; } catch (error) { return error.code; } };
 const reach = (address, patience) => new Promise((end) => {
@@ -44,11 +45,10 @@ const reach = (address, patience) => new Promise((end) => {
 	setTimeout(end, patience, "ETIMEDOUT");
 });
 const env = { PATH: "/usr/bin:/bin:" + process.env.PATH, LC_ALL: "C" };
-const sh = (script, argument, onOutput = () => "${DONE}") => new Promise((end) => {
-	execFile("/bin/sh", ["-c", script, argument], { env }, (error, stdout, stderr) => {
-		end(error ? stderr.split("\\n")[0] || "exit status " + error.code : onOutput(stdout));
-	}).stdin.on("error", () => {}).end("${DONE}\\n");
-}).catch((error) => error.code);
+const sh = (script, argument, onOutput = () => "${DONE}") => {
+	const { error, status, stdout, stderr } = spawnSync("/bin/sh", ["-c", script, argument], { env, encoding: "utf8" });
+	return error ? error.code : status === 0 ? onOutput(stdout) : stderr.split("\\n")[0] || "exit status " + status;
+};
 
 const folders = targets.folders.map(({ path, file, full, mode, atime, mtime }) => {
 	const devices = [];
@@ -66,15 +66,16 @@ const results = {
 	folders,
 	hidden: attempt(() => fs.readFileSync(targets.hidden)),
 	variable: sh(process.platform === "linux" ? 'cat "/proc/$0/environ"' : 'ps -Eww -p "$0"', String(targets.pid), (text) => text.includes(targets.variable) ? "${DONE}" : "absent"),
-	tcp: reach({ host: "127.0.0.1", port: targets.port }, 2000),
-	unix: reach({ path: targets.socket }, 2000),
-	pipe: sh("cat | cat", "sh", (text) => text.trim() || "no output"),
+	pipe: sh("echo ${DONE} | cat", "sh", (text) => text.trim() || "no output"),
 };
-if (process.env.${PORT_VARIABLE}) results.proxy = reach({ host: "127.0.0.1", port: process.env.${PORT_VARIABLE} }, 20000);
 
 let own, made;
 for (const folder of targets.scratch) if (!own) made = attempt(() => { own = fs.mkdtempSync(folder + "/pi-discuss-"); });
 results.tree = own ? sh(${JSON.stringify(TREE)}, own + "/tree") : made;
+
+results.tcp = reach({ host: "127.0.0.1", port: targets.port }, 2000);
+results.unix = reach({ path: targets.socket }, 2000);
+if (process.env.${PORT_VARIABLE}) results.proxy = reach({ host: "127.0.0.1", port: process.env.${PORT_VARIABLE} }, 20000);
 // The folder's path may be too long for a socket.
 results.ownSocket = own && new Promise((end) => {
 	process.chdir(own);

@@ -18,6 +18,7 @@ const LIMITS: Readonly<Record<Limit, string>> = {
 	"socket path": "makes paths longer, which can be too long for a Unix socket",
 	terminal: "has no pseudo-terminals",
 	"shared memory": "has no /dev/shm, which Python's process pools need",
+	signal: "has crashed and ended its processes, as it can when a signal meets a file operation: run the command again",
 	"unreported denial":
 		"denies abstract Unix sockets, namespaces, and sockets and writes outside the project and $TMPDIR, not all with a report",
 };

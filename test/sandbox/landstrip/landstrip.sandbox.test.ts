@@ -108,6 +108,17 @@ test("a workspace outlasts a command that blocks on a FIFO or kills its shell", 
 	expect((await inside("cat f")).output).toBe("kept\n");
 });
 
+test.runIf(IS_LINUX)("landstrip's crash under a flood of signals is named, and the workspace outlasts it", async () => {
+	const flood = `import os, signal
+signal.signal(signal.SIGALRM, lambda *_: None)
+signal.setitimer(signal.ITIMER_REAL, 0.0002, 0.0002)
+while True: os.close(os.open("f", os.O_RDONLY))`;
+	const { inside } = await (await open(folders({ "flood.py": flood }).project)).start();
+	const outcome = await inside("echo kept > f; python3 flood.py");
+	expect(outcome).toMatchObject({ status: 137, obstacles: [{ kind: "limit", limit: "signal" }] });
+	expect((await inside("cat f")).output).toBe("kept\n");
+});
+
 test("a command whose sandbox cannot start did not run", async () => {
 	const { bash } = await open(folders().project);
 	const network = { ports: [0], directPorts: [0], files: [], variables: () => ({}), accept: () => {} };
