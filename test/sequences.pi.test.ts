@@ -19,6 +19,8 @@ const RUNS_PER_SESSION = 100;
 /** Pi and the backend under test run in a jail with no network. It shares the process list, so that leaks show. */
 function jail(world) {
 	const mounts = ["--ro-bind", "/", "/", "--dev", "/dev", "--bind", "/proc", "/proc", "--tmpfs", "/tmp"];
+	// The checkout or Node may lie in the /tmp that is covered.
+	const tools = [join(import.meta.dirname, ".."), process.execPath].flatMap((path) => ["--ro-bind", path, path]);
 	const caches = shareCaches(world.temp, process.getuid());
 	const own = [...[...caches, world.root].flatMap((folder) => ["--bind", folder, folder]), "--chdir", world.project];
 	world.launch = (argv) => [
@@ -28,6 +30,7 @@ function jail(world) {
 		"--uid",
 		"1000",
 		...mounts,
+		...tools,
 		...own,
 		"--",
 		...argv,
