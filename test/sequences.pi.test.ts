@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { expect } from "vitest";
 import { Random } from "../scripts/fuzz/random.ts";
+import { ROOT } from "../scripts/paths.ts";
 import { BACKENDS } from "./support/backends.ts";
 import { treeOf } from "./support/changes.ts";
 import { writeFiles } from "./support/files.ts";
@@ -20,7 +21,7 @@ const RUNS_PER_SESSION = 100;
 function jail(world) {
 	const mounts = ["--ro-bind", "/", "/", "--dev", "/dev", "--bind", "/proc", "/proc", "--tmpfs", "/tmp"];
 	// The checkout or Node may lie in the /tmp that is covered.
-	const tools = [join(import.meta.dirname, ".."), process.execPath].flatMap((path) => ["--ro-bind", path, path]);
+	const tools = [ROOT, process.execPath].flatMap((path) => ["--ro-bind", path, path]);
 	const caches = shareCaches(world.temp, process.getuid());
 	const own = [...[...caches, world.root].flatMap((folder) => ["--bind", folder, folder]), "--chdir", world.project];
 	world.launch = (argv) => [
