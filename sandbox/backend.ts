@@ -145,6 +145,8 @@ export interface Session {
 export interface WorkspaceSettings extends Pick<Contained, "network" | "hide" | "mayListen"> {
 	/** Ends the wait for a new copy of the project. The copying goes on, for the next to need one. */
 	readonly signal?: AbortSignal | undefined;
+	/** Its servers are for the user to open: see `Workspace.publish`. Where the loopback is shared, they may listen on it. */
+	readonly isPublished?: boolean;
 }
 
 export type Work = Command | Program;
@@ -219,6 +221,7 @@ export type Limit =
 	| "terminal"
 	| "shared memory"
 	| "signal"
+	| "any address"
 	| "unreported denial";
 
 /** A private copy of the project, in which files and processes last from command to command. */
@@ -227,6 +230,10 @@ export interface Workspace {
 	changes(baseline?: Baseline): Promise<Changes>;
 	/** Makes this file of the project count among the changes even if git ignores it. To be called before it is written. */
 	include(path: string): void;
+	/** The TCP ports that its processes listen on. Only Linux tells. */
+	ports(): number[];
+	/** Makes those ports answer on the host's loopback, until it stops. Returns the ones that are taken there. */
+	publish(): Promise<number[]>;
 	/** Ends its processes, and waits until they are gone. */
 	stop(): Promise<void>;
 	/** The room that it takes once it has stopped. */

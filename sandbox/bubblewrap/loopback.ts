@@ -24,6 +24,11 @@ export class Loopback {
 		return this.listeners.option;
 	}
 
+	/** Returns true if it is the gateway that listens on this port. */
+	holds(port: number): boolean {
+		return port === this.proxyPort || this.ports.has(port);
+	}
+
 	/** Returns true if this loopback holds no port that this gateway would leave to commands. */
 	suits({ ports }: Gateway): boolean {
 		return [...this.ports].every((port) => ports.includes(port));

@@ -17,6 +17,7 @@ import type { WorkSandbox } from "./launch.ts";
 import type { Loopback } from "./loopback.ts";
 import { OwnHome } from "./own-home.ts";
 import { withFolders } from "./packages.ts";
+import { PublishedPorts } from "./published.ts";
 import type { Sandboxes } from "./sandboxes.ts";
 import { MASKS, maskedPaths, type Overlay } from "./store.ts";
 import { O_PATH } from "./tree.ts";
@@ -53,6 +54,7 @@ export class OverlayWorkspace implements Workspace, FreshWorkspace {
 	private view = new View([]);
 	private loopback: Loopback | undefined;
 	private sandbox: IdleSandbox | undefined;
+	private published: PublishedPorts | undefined;
 	/** Keeps the project's overlay mounted, so that it can be looked at once more after the last process has gone. */
 	private merged: number | undefined;
 	private files: Files | undefined;
@@ -130,6 +132,16 @@ export class OverlayWorkspace implements Workspace, FreshWorkspace {
 
 	include(path: string): void {
 		this.files?.collector.selection.include(path);
+	}
+
+	ports(): number[] {
+		const pid = this.stopping ? undefined : this.sandbox?.pid;
+		return pid ? [...listeningPorts(pid)].filter((port) => !this.loopback?.holds(port)) : [];
+	}
+
+	async publish(): Promise<number[]> {
+		this.published ??= new PublishedPorts(this.sandboxes.context.holder, this.runningPid());
+		return this.published.set(this.ports());
 	}
 
 	stop(): Promise<void> {
@@ -237,7 +249,7 @@ export class OverlayWorkspace implements Workspace, FreshWorkspace {
 	}
 
 	private async end(): Promise<void> {
-		const isEmpty = (await this.sandbox?.end()) ?? true;
+		const [isEmpty = true] = await Promise.all([this.sandbox?.end(), this.published?.close()]);
 		attempt(() => this.record());
 		if (this.files) this.files.project.touched.merged = undefined;
 		if (this.merged !== undefined) closeSync(this.merged);

@@ -20,6 +20,8 @@ export interface LocalNetwork {
 	/** The host's ports that are open to it. */
 	readonly ports: readonly number[];
 	readonly mayListen: boolean;
+	/** If given, a confiner that can ask about each call lets it listen on the loopback alone, and reach these ports there. */
+	readonly ownPorts?: (() => readonly number[]) | undefined;
 }
 
 /** The files of one sandbox. */
@@ -44,6 +46,8 @@ export interface Confiner {
 	readonly endsProcesses: boolean;
 	/** Bash that runs last before each command. */
 	readonly setUp?: { readonly contained: string; readonly guarded: string };
+	/** Bash that makes servers ask for the loopback, where they may have nothing else. It is given the shims' folder. */
+	readonly loopbackOnly?: (shims: string) => string;
 	/** Returns the argv that runs the program that is put after it. It may write lines to file descriptor 3. */
 	confine(rules: Rules, paths: SandboxPaths, storage: Storage): string[];
 	/** Reads one of those lines. An `answer` goes back on the same descriptor. */

@@ -27,6 +27,7 @@ export class CopyWorkspace implements Workspace {
 	private noting: Promise<void> | undefined;
 	private limits: Limits | undefined;
 	private isStarted = false;
+	private isPublished = false;
 	private isLimitReported = false;
 	/** False once a process may have got away, after which nothing in the copy is changed from outside. */
 	private isOurs = true;
@@ -36,7 +37,7 @@ export class CopyWorkspace implements Workspace {
 		this.context = context;
 	}
 
-	start({ signal, ...limits }: WorkspaceSettings): Promise<void> {
+	start({ signal, isPublished = false, ...limits }: WorkspaceSettings): Promise<void> {
 		return this.inTurn(async () => {
 			if (this.isStarted) return;
 			const { pool, quota } = this.context;
@@ -50,6 +51,7 @@ export class CopyWorkspace implements Workspace {
 			this.copy = earlier ?? (await pool.take(limits.hide.paths, "workspace", signal));
 			this.collector = new Collector(this.copy.project.original);
 			this.homeWrites = new HomeWrites(this.context, join(this.copy.folder, "home"));
+			this.isPublished = isPublished;
 			await this.sandboxFor(limits);
 			this.isStarted = true;
 		});
@@ -61,7 +63,7 @@ export class CopyWorkspace implements Workspace {
 			// A background writer may have been stopped while no command was running.
 			const wasOverLimit = this.running.size === 0 && this.current?.sandbox.isOverLimit && !this.isLimitReported;
 			const sandbox = await this.sandboxFor(limits);
-			const ended = sandbox.run(work, limits, io).then((result): Ended => {
+			const ended = sandbox.run(work, { ...limits, isPublished: this.isPublished }, io).then((result): Ended => {
 				this.isLimitReported = sandbox.isOverLimit;
 				this.noteOriginals();
 				return wasOverLimit ? { ...result, obstacles: [...result.obstacles, { kind: "size-limit" }] } : result;
@@ -80,6 +82,15 @@ export class CopyWorkspace implements Workspace {
 
 	hasBackgroundProcess(): boolean {
 		return this.current?.sandbox.hasBackgroundProcess() ?? false;
+	}
+
+	ports(): number[] {
+		return this.current?.sandbox.ports() ?? [];
+	}
+
+	/** Its loopback is the host's already. */
+	async publish(): Promise<number[]> {
+		return [];
 	}
 
 	include(path: string): void {
@@ -160,7 +171,7 @@ export class CopyWorkspace implements Workspace {
 		if (this.isOurs) for (const mirror of this.copy?.mirrors ?? []) await mirror.rehide(limits.hide.paths);
 		const sandbox = new ContainedSandbox(this.context, this.copy);
 		this.current = { sandbox, key };
-		await sandbox.start(limits, true);
+		await sandbox.start({ ...limits, isPublished: this.isPublished }, true);
 		return sandbox;
 	}
 

@@ -5,6 +5,7 @@ import type { Confiner } from "../copy/confiner.ts";
 import { guessLimits } from "../guesses.ts";
 import { kill } from "../process/spawn.ts";
 import { endDeadlock, releaseFifos } from "./fifos.ts";
+import { LOOPBACK_FILES, loopbackOnly } from "./loopback-only.ts";
 import { policyFor } from "./policy.ts";
 import { SHIMS } from "./shims.ts";
 import { withoutProcessSubstitution } from "./substitution.ts";
@@ -14,7 +15,8 @@ export function landstripAt(program: string): Confiner {
 	return {
 		name: "landstrip",
 		mechanism: "Landlock and seccomp",
-		shims: SHIMS,
+		shims: { ...SHIMS, ...LOOPBACK_FILES },
+		loopbackOnly,
 		endsProcesses: true,
 		confine(rules, { folder, output, errors }, storage) {
 			const policy = join(folder, "policy.json");

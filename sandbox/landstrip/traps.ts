@@ -52,6 +52,7 @@ const STANDARD_ERROR = ["/dev/stderr", "/dev/fd/2"];
 const UNREAD = /\/io\/\d+\.(?:out|err)$|^\/dev\/null$/;
 /** urllib3 and Go bind these to learn whether there is IPv6. A server on `::1` binds the first too. */
 const IPV6_PROBES = ["[::1]:0", "[::ffff:127.0.0.1]:0"];
+const LOOPBACK = /^(?:127\.0\.0\.1|\[::1\]|\[::ffff:127\.0\.0\.1\])$/;
 /** Where bash 3.2 writes a here-document, whatever TMPDIR says. */
 const HERE_DOCUMENT = /^\/tmp\/sh-thd-\d+$/;
 
@@ -76,16 +77,18 @@ export function judge(trap: Trap, rules: Rules): Verdict {
 	return NOISE.test(path) ? DENY : { action: "deny", obstacle: { kind: isRead ? "read" : "write", target: path } };
 }
 
-function judgeNetwork({ operation, target = "" }: Trap, { mayListen, ports }: LocalNetwork): Verdict {
+function judgeNetwork({ operation, target = "" }: Trap, { mayListen, ports, ownPorts }: LocalNetwork): Verdict {
 	const [, host = "", port] = /^(.*):(\d+)$/.exec(target) ?? [];
 	// Most servers listen on every address, which landstrip's own rule does not cover.
 	const isAny = host === "0.0.0.0" || host === "[::]";
 	if (operation === "bind") {
+		if (ownPorts) return LOOPBACK.test(host) ? ALLOW : { action: "deny", obstacle: limit("any address") };
 		if (mayListen) return isAny ? ALLOW : DENY;
 		return { action: "deny", obstacle: { kind: "listen", ...(IPV6_PROBES.includes(target) && { mayBeProbe: true }) } };
 	}
 	const isLocal = isAny || host === "127.0.0.1" || host === "[::1]";
 	if (isLocal && (mayListen || ports.includes(Number(port)))) return ALLOW;
+	if ((isAny || LOOPBACK.test(host)) && ownPorts?.().includes(Number(port))) return ALLOW;
 	return { action: "deny", obstacle: { kind: "connect", target } };
 }
 

@@ -1,12 +1,15 @@
 // Reads Linux's table of TCP sockets.
-import { readFileSync } from "node:fs";
+import { readFileSync, readlinkSync } from "node:fs";
 import type { Socket } from "node:net";
+import { attempt } from "../../lib/attempt.ts";
+import { entriesIn } from "../../lib/read.ts";
 
 interface Row {
 	readonly local: string;
 	readonly remote: string;
 	readonly state: string;
 	readonly uid: number;
+	readonly inode: string;
 }
 
 const [ESTABLISHED, LISTENING] = ["01", "0A"];
@@ -23,14 +26,28 @@ function sockets(pid: number | "self" = "self"): Row[] {
 		}
 	});
 	return lines.map((line) => {
-		const [, local = "", remote = "", state = "", , , , uid] = line.trim().split(/\s+/);
-		return { local, remote, state, uid: Number(uid) };
+		const [, local = "", remote = "", state = "", , , , uid, , inode = ""] = line.trim().split(/\s+/);
+		return { local, remote, state, uid: Number(uid), inode };
 	});
 }
 
 /** A trial connection would tell too, but would show up in the user's server. */
 export function listeningPorts(pid?: number): Set<number> {
-	const listeners = sockets(pid).filter(({ state }) => state === LISTENING);
+	return portsIn(sockets(pid));
+}
+
+/** The ports that these processes listen on, in a network that they share with Pi. */
+export function portsOf(pids: readonly number[]): number[] {
+	const held = new Set(
+		pids.flatMap((pid) =>
+			entriesIn(`/proc/${pid}/fd`).map(({ name }) => attempt(() => readlinkSync(`/proc/${pid}/fd/${name}`))),
+		),
+	);
+	return pids.length > 0 ? [...portsIn(sockets().filter(({ inode }) => held.has(`socket:[${inode}]`)))] : [];
+}
+
+function portsIn(rows: readonly Row[]): Set<number> {
+	const listeners = rows.filter(({ state }) => state === LISTENING);
 	return new Set(listeners.map(({ local }) => Number(`0x${local.slice(-4)}`)));
 }
 

@@ -19,6 +19,7 @@ const LIMITS: Readonly<Record<Limit, string>> = {
 	terminal: "has no pseudo-terminals",
 	"shared memory": "has no /dev/shm, which Python's process pools need",
 	signal: "has crashed and ended its processes, as it can when a signal meets a file operation: run the command again",
+	"any address": "lets a server listen on localhost alone, so give it 127.0.0.1 as its address",
 	"unreported denial":
 		"denies abstract Unix sockets, namespaces, and sockets and writes outside the project and $TMPDIR, not all with a report",
 };

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer, type Server, type Socket } from "node:net";
 import { attempt } from "../../../lib/attempt.ts";
-import type { Contained, Gateway, Obstacle, Work } from "../../backend.ts";
+import type { Gateway, Obstacle, Work, WorkspaceSettings } from "../../backend.ts";
 import { guessFailure } from "../../guesses.ts";
 import { IS_MAC } from "../../process/programs.ts";
 import { environmentWithout, quote } from "../../process/shell-text.ts";
@@ -22,7 +22,7 @@ import { Supervisor } from "./supervisor.ts";
 /** How much of the end of the output is looked at for guesses. */
 const TAIL_LENGTH = 64 * 1024;
 
-export type Limits = Pick<Contained, "network" | "hide" | "mayListen">;
+export type Limits = Omit<WorkspaceSettings, "signal">;
 
 /** Limits with the same key can share a sandbox. */
 export function keyOf({ network, hide, mayListen = false }: Limits): string {
@@ -64,6 +64,10 @@ export class ContainedSandbox implements Writer {
 
 	hasBackgroundProcess(): boolean {
 		return this.supervisor?.hasBackgroundProcess() ?? false;
+	}
+
+	ports(): number[] {
+		return this.supervisor?.ports() ?? [];
 	}
 
 	async start(limits: Limits, isWorkspace: boolean): Promise<void> {
@@ -139,7 +143,7 @@ export class ContainedSandbox implements Writer {
 		return (this.proxy?.address() as AddressInfo | null | undefined)?.port;
 	}
 
-	private rules({ network, hide, mayListen = false }: Limits, isWorkspace: boolean): Rules {
+	private rules({ network, hide, mayListen = false, isPublished }: Limits, isWorkspace: boolean): Rules {
 		const { storage, pool } = this.context;
 		const { copy } = this;
 		const hidden = hide.paths.flatMap((path) => [path, copy?.mapping.path(path) ?? path]).filter(inspect);
@@ -154,17 +158,23 @@ export class ContainedSandbox implements Writer {
 			// Python would take the compiled file on the strength of the source's time alone.
 			mayRead: (path) => !path.endsWith(".pyc") && copy?.isUntouched(path) === true,
 			hiddenVariables: hide.variables,
-			network: { proxyPort: this.proxyPort, ports: network === "none" ? [] : network.directPorts, mayListen },
+			network: {
+				proxyPort: this.proxyPort,
+				ports: network === "none" ? [] : network.directPorts,
+				mayListen,
+				ownPorts: isPublished ? () => this.ports() : undefined,
+			},
 		};
 	}
 
-	private overrides({ network, hide, mayListen }: Limits, all: NodeJS.ProcessEnv): string {
+	private overrides({ network, hide, mayListen, isPublished }: Limits, all: NodeJS.ProcessEnv): string {
 		const { temp, home, shims } = this.context.storage;
 		const mapping = this.copy?.mapping;
 		const port = this.proxyPort;
 		const env = environmentWithout(all, hide.variables);
 		// The host's ports cannot be taken over, so the proxy is the only way to those that are filtered.
-		const gateway = network !== "none" && port ? network.variables(port, mayListen ? "direct" : "proxied") : undefined;
+		const gateway =
+			network !== "none" && port ? network.variables(port, mayListen || isPublished ? "direct" : "proxied") : undefined;
 		const own = { ...homeVariables(home, { ...env, ...gateway }, mapping), HOME: this.ownHome ?? home };
 		const lines = [exporting({ ...gateway, ...own, TMPDIR: temp, TMP: temp, TEMP: temp, TMPPREFIX: `${temp}/zsh` })];
 		// pnpm 12 keeps its locks there, or else in /tmp.
@@ -173,6 +183,7 @@ export class ContainedSandbox implements Writer {
 		// Java ignores TMPDIR, and keeps its performance counters in /tmp.
 		lines.push(`export JAVA_TOOL_OPTIONS="\${JAVA_TOOL_OPTIONS-} -Djava.io.tmpdir=${temp} -XX:-UsePerfData"\n`);
 		lines.push(this.context.confiner.setUp?.contained ?? "");
+		if (isPublished) lines.push(this.context.confiner.loopbackOnly?.(shims) ?? "");
 		if (!mapping) return lines.join("");
 		const imported = this.context.editableFolders().map((folder) => mapping.path(folder));
 		if (imported.length > 0)

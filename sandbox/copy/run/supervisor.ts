@@ -4,6 +4,7 @@ import type { Socket } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { oneLine } from "../../../lib/text.ts";
+import { portsOf } from "../../network/socket-table.ts";
 import type { Rules } from "../confiner.ts";
 import type { CopyContext } from "../context.ts";
 import { guardFolders, removeSandboxFolder } from "../files.ts";
@@ -146,6 +147,10 @@ export class Supervisor {
 	hasBackgroundProcess(): boolean {
 		// Where nothing adopts orphans, they are known only by their process groups.
 		return this.sweeps ? this.jobs.hasLivingGroup() : this.processes().some((pid) => !this.own.includes(pid));
+	}
+
+	ports(): number[] {
+		return portsOf(this.processes().filter((pid) => !this.own.includes(pid)));
 	}
 
 	/** Ends every process in it, and waits until they are gone. */
