@@ -6,11 +6,13 @@ import { registerExperiments } from "./experiments/register.ts";
 import type { Checker } from "./gate/hook.ts";
 import { createGate } from "./gate/index.ts";
 import { Sandbox } from "./gate/sandbox.ts";
+import { registerHandover } from "./handover/register.ts";
 import { commandNames } from "./mode/command-names.ts";
 import type { Modes } from "./mode/modes.ts";
 import { modeNotices } from "./mode/notices.ts";
 import { registerMode } from "./mode/register.ts";
 import { registerHiddenMessages } from "./pi/hidden-messages.ts";
+import type { Message } from "./pi/log.ts";
 import { shellOf } from "./pi/shell.ts";
 import { Tools } from "./pi/tools.ts";
 import { registerPlanning } from "./plan/register.ts";
@@ -28,21 +30,27 @@ export function registerFeatures(
 	registerMode(pi, modes);
 	const commandName = commandNames(pi, settings.registered);
 
-	const proposals = registerProposals({ pi, modes, commandName });
+	const proposals = registerProposals({
+		pi,
+		modes,
+		commandName,
+		untold: (ctx): Message | undefined => experiments.untold(ctx),
+	});
 	const tools = new Tools(pi);
 	// Pi, too, reads its shell settings once, when it loads extensions.
 	const shell = shellOf(pi.getSettings());
 	const sandbox = new Sandbox({ settings, tools, shell });
 	const needs = { pi, modes, settings, commandName, proposals, sandbox };
 	const { experiments, experimentNotice, checksIn } = registerExperiments(needs);
-	const { checker, limits, withShell, ...gate } = createGate({ ...needs, tools, shell, experiments });
+	const { checker, limits, withShell, userBash, ...gate } = createGate({ ...needs, tools, shell, experiments });
+	const handover = registerHandover({ ...needs, experiments, userBash, runCheck: checksIn(withShell) });
 	const { workflow, reminder } = registerPlanning(needs);
 
-	const modeNotice = modeNotices({ modes, settings, commandName, limits });
+	const modeNotice = modeNotices({ modes, settings, commandName, limits, stillOpen: handover.stillOpen });
 	modes.onSwitch(registerHiddenMessages(pi, [experimentNotice, modeNotice, reminder]));
 	return {
 		checker,
 		proposals,
-		commands: createCommands({ ...needs, workflow, ...gate, runCheck: checksIn(withShell) }),
+		commands: createCommands({ ...needs, workflow, ...gate, handover }),
 	};
 }

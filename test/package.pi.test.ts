@@ -73,7 +73,7 @@ for (const { source, optional } of INSTALLS)
 			existsSync(join(world.agent, `npm/node_modules/@landstrip/landstrip-${process.platform}-${process.arch}`)),
 		).toBe(optional && process.platform === "linux");
 		const [tried] = await pi.tries("experiment start && echo tried > a.txt && experiment stop");
-		expect(tried).toMatch(hasSandbox ? /Its proposal.*a\.txt/ : /experiments need a sandbox/);
+		expect(tried).toMatch(hasSandbox ? /Proposed, not applied: a\.txt/ : /experiments need a sandbox/);
 		expect(world.read("a.txt")).toBe("one\ntwo\nthree\n");
 	});
 

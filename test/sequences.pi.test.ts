@@ -143,13 +143,11 @@ sandboxTest.each(BACKENDS)(
 				continue;
 			}
 
-			const ended = pi.notifications.findLast((text) => text.includes("has ended"));
+			const ended = pi.notifications.findLast((text) => text.startsWith("Ended"));
 			const applies = await applyEverything(pi, world, about, seen);
 			// The files are those that the model saw last, unless it was told otherwise.
 			if (sequence.hasManifest && !/gone to look|checked out again|put back|deleting /.test(ended)) {
-				expect(sh(MANIFEST), `${about}\n${pi.notifications.join("\n")}`).toBe(
-					last.replace(/\[.*In experiment.*\]$/, ""),
-				);
+				expect(sh(MANIFEST), `${about}\n${pi.notifications.join("\n")}`).toBe(last.replace(/\[.*In copy.*\]$/, ""));
 				seen.compared++;
 			}
 			for (let left = applies; left > 0; left--)

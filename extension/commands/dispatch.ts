@@ -62,7 +62,8 @@ async function takes({ takes }: Subcommand, text: string, ctx: ExtensionCommandC
 export function complete(subcommands: Subcommands, typed: string, before = ""): AutocompleteItem[] | null {
 	const items: AutocompleteItem[] = [];
 	for (const [name, { description, subcommands: below }] of Object.entries(subcommands)) {
-		if (below && typed.startsWith(`${name} `)) return complete(below, typed.slice(name.length + 1), `${name} `);
+		if (below && typed.startsWith(`${name} `))
+			return complete(below, typed.slice(name.length + 1), `${before}${name} `);
 		// With a list still open on a finished word, Enter would only accept it.
 		if (name === typed) return null;
 		if (name.startsWith(typed)) items.push({ value: before + name, label: name, description });

@@ -32,6 +32,6 @@ export function registerCloning(
 		const entries = processState().clonedEntries?.splice(0) ?? [];
 		if (reason !== "fork" || entries.length === 0) return;
 		for (const entry of entries) pi.appendEntry(entry.customType, entry.data);
-		(await proposals.get()).refresh(ctx);
+		await (await proposals.get()).refresh(ctx);
 	});
 }

@@ -1,4 +1,4 @@
-import { join, relative } from "node:path";
+import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { type Change, isSame, keepsBytes } from "../../lib/change.ts";
@@ -10,9 +10,9 @@ import type { Session } from "../../sandbox/backend.ts";
 import { Baseline } from "../../sandbox/changes/baseline.ts";
 import { SandboxFiles } from "../../sandbox/files.ts";
 import { findProject } from "../../sandbox/project/root.ts";
-import { listed } from "../gate/messages/notes.ts";
 import type { CallShell, RunningExperiment } from "../gate/ports.ts";
 import type { Sandbox } from "../gate/sandbox.ts";
+import type { CommandName } from "../mode/command-names.ts";
 import type { Message } from "../pi/log.ts";
 import type { Check } from "../proposals/checks/evidence.ts";
 import type { DiffStyle } from "../proposals/diff/unified-diff.ts";
@@ -23,18 +23,28 @@ import type { Checked } from "./check/by-model.ts";
 import type { Surroundings } from "./check/runs.ts";
 import { type GitState, restoreGitState } from "./git-state.ts";
 import type { ExperimentLog } from "./log.ts";
+import {
+	type Ended,
+	IGNORED_HINT,
+	serverText,
+	startText,
+	UNCHECKED_HINT,
+	USERS_END,
+	usersChange,
+	usersStartText,
+} from "./messages.ts";
 import { StoppedWorkspaces } from "./stopped.ts";
 
 const FIRST_NAME = "try";
 /** In a large project the baseline is finished while the experiment runs. */
 const BASELINE_WAIT_MS = 1000;
 const OWN_WORK_TIMEOUT_MS = 30_000;
-const IGNORED_HINT = "An ignored file is handed over only if `write` or `edit` made it.";
-const UNCHECKED_HINT = "Do not call it tested unless `experiment check <command>` passes in it.";
+const BACKGROUND = /(?<![&>|])&(?![&>])/;
 
 interface Needs {
 	readonly sandbox: Sandbox;
 	readonly log: ExperimentLog;
+	readonly commandName: CommandName;
 	readonly proposals: { get(): Promise<Proposals> };
 	readonly settings: Pick<SettingsStore, "current">;
 }
@@ -51,17 +61,22 @@ interface Experiment extends RunningExperiment {
 	/** Aborted when it is to end, which must not wait for a check. */
 	readonly ending: AbortController;
 	testCommand?: string | undefined;
+	/** The last command that put something in the background. */
+	serverCommand?: string | undefined;
 	check?: Promise<Check>;
 }
 
 /** Starts and ends experiments, one step at a time. Each step returns the sentences that tell the model what happened. */
 export class Experiments {
 	current: Experiment | undefined;
+	onUsersStart: ((experiment: RunningExperiment, ctx: ExtensionContext) => void) | undefined;
 	private readonly needs: Needs;
 	private readonly queue = createQueue();
 	private pendingSteps = 0;
 	private readonly stopped: StoppedWorkspaces;
 	private readonly edited = new Set<string>();
+	/** The names that `experiment apply` was given in this run. With none, it means all. */
+	private wanted: string[] | undefined;
 
 	constructor(needs: Needs) {
 		this.needs = needs;
@@ -81,8 +96,26 @@ export class Experiments {
 		return typed ?? this.current?.name ?? this.needs.log.latestName(ctx) ?? FIRST_NAME;
 	}
 
-	start(name: string, session: Session, ctx: ExtensionContext): Promise<string> {
-		return this.inTurn(() => this.open(name, session, ctx));
+	start(name: string, session: Session, ctx: ExtensionContext, isUsers = false): Promise<string> {
+		return this.inTurn(() => this.open(name, session, isUsers, ctx));
+	}
+
+	/** `experiment apply` only asks for a review. */
+	async want(name: string | undefined, ctx: ExtensionContext): Promise<{ text: string; isWanted: boolean }> {
+		const { experiments } = await this.needs.proposals.get();
+		const fault = name !== undefined && name === this.current?.name ? undefined : await experiments.faultOf(name, ctx);
+		if (fault) return { text: `Nothing was applied. ${fault}`, isWanted: false };
+		this.wanted = [...(this.wanted ?? []), ...(name ? [name] : [])];
+		const way = ctx.hasUI
+			? "They are asked when your reply ends, so end it now."
+			: `Tell them to type: ${this.needs.commandName("discuss")} proposals apply${name ? ` ${name}` : ""}`;
+		return { text: `Not applied yet: only the user can do that. ${way}`, isWanted: true };
+	}
+
+	takeWanted(): string[] | undefined {
+		const { wanted } = this;
+		this.wanted = undefined;
+		return wanted;
 	}
 
 	diff(style: DiffStyle, ctx: ExtensionContext): Promise<{ diff: Buffer; note: string }> {
@@ -105,7 +138,7 @@ export class Experiments {
 			const changes = await workspace.changes(await start.baseline);
 			const checked = await checkExperiment(
 				command,
-				{ ...changes, ...this.surroundingsOf(experiment.name), signal: ending.signal },
+				{ ...changes, ...this.surroundingsOf(experiment.name), signal: ending.signal, isTyped: typed !== undefined },
 				shell,
 				ctx,
 			);
@@ -127,11 +160,15 @@ export class Experiments {
 			const experiment = this.current;
 			if (!experiment) throw new Error("the experiment has ended");
 			this.show(undefined, ctx);
-			const text = await (how === "stop"
+			const { name, isUsers } = experiment;
+			const ended = await (how === "stop"
 				? this.keep(experiment, !ctx.signal?.aborted, ctx)
 				: this.discard(experiment, ctx));
-			this.needs.log.record({ name: experiment.name, isRunning: false });
-			return text;
+			// The user sees the result, but a long one is folded, and in print mode none is shown.
+			if (!isUsers && (ended.level === "warning" || (ended.level && !ctx.hasUI))) notify(ctx, ended.text, ended.level);
+			if (ended.server) notify(ctx, ended.server);
+			this.needs.log.record({ name, isRunning: false, untold: isUsers ? usersChange(name, ended) : undefined });
+			return isUsers ? ended.text : [ended.text, ...(ended.hints ?? [])].join(" ");
 		});
 	}
 
@@ -143,15 +180,31 @@ export class Experiments {
 			const experiment = this.current;
 			if (!experiment) return;
 			this.show(undefined, ctx);
-			const { name } = experiment;
-			const untold = `${await this.keep(experiment, isFinished, ctx)} To go on with it, run \`experiment start ${name}\`.`;
+			const { name, isUsers } = experiment;
+			const ended = await this.keep(experiment, isFinished || isUsers, ctx);
+			const { text, level, server, hints = [] } = ended;
+			// One notification, since Pi shows only the last of several in a row.
+			const said = [(level || isUsers) && text, server].filter(Boolean).join(" ");
+			if (said) notify(ctx, said, level);
+			const goOn = `To go on with it, run \`experiment start ${name}\`.`;
+			const untold = isUsers ? usersChange(name, ended) : [text, ...hints, goOn].join(" ");
 			this.needs.log.record({ name, isRunning: false, untold });
 		});
+	}
+
+	/** Ends one that the user has started, or is starting. While the model works, there is none. */
+	async endUsers(ctx: ExtensionContext): Promise<void> {
+		if (this.current ? this.current.isUsers : ctx.isIdle()) await this.endNow(ctx);
 	}
 
 	/** What to tell the model of the latest one's end. */
 	notice(ctx: ExtensionContext): Promise<Message | undefined> {
 		return this.queue(() => (this.current ? undefined : this.needs.log.notice(ctx)));
+	}
+
+	/** The same between runs, when nothing is under way. */
+	untold(ctx: ExtensionContext): Message | undefined {
+		return this.isIdle && ctx.isIdle() ? this.needs.log.notice(ctx) : undefined;
 	}
 
 	/** Frees a stopped experiment's files, or all of them. */
@@ -172,7 +225,7 @@ export class Experiments {
 		return this.queue(step).finally(() => this.pendingSteps--);
 	}
 
-	private async open(name: string, session: Session, ctx: ExtensionContext): Promise<string> {
+	private async open(name: string, session: Session, isUsers: boolean, ctx: ExtensionContext): Promise<string> {
 		const { sandbox, proposals, log } = this.needs;
 		const { networkNotes, ...limits } = await sandbox.limits(ctx, { isOnline: true });
 		networkNotes("");
@@ -181,10 +234,12 @@ export class Experiments {
 		const resumed = earlier?.changes ?? [];
 		const baseline = Baseline.take(findProject(ctx.cwd));
 		const wasDropped = await this.stopped.release(name);
-		const workspace = await session.workspace(name, { ...limits, signal: ctx.signal }).catch((error: unknown) => {
-			if (!ctx.signal?.aborted) sandbox.markBroken(error);
-			throw error;
-		});
+		const workspace = await session
+			.workspace(name, { ...limits, signal: ctx.signal, isPublished: isUsers })
+			.catch((error: unknown) => {
+				if (!ctx.signal?.aborted) sandbox.markBroken(error);
+				throw error;
+			});
 		try {
 			// An interrupt here would cost the installed packages.
 			await new SandboxFiles(session, { ...limits, writes: workspace }).put(resumed);
@@ -196,27 +251,25 @@ export class Experiments {
 		const experiment: Experiment = {
 			name,
 			workspace,
+			isUsers,
 			start: { session, baseline, resumed, checked: earlier?.checked },
 			ending: new AbortController(),
 			noteCommand(command) {
 				experiment.testCommand = testCommandIn(command) ?? experiment.testCommand;
+				if (BACKGROUND.test(command)) experiment.serverCommand = command;
 			},
 		};
 		this.show(experiment, ctx);
 		log.record({ name, isRunning: true });
+		if (isUsers) this.onUsersStart?.(experiment, ctx);
 		const dropped = wasDropped ? " Whatever it had installed or built was dropped, to make room." : "";
-		if (!earlier) return `Experiment "${name}" started.${dropped}`;
-		const { changes, conflicts, missing } = earlier;
-		const taken = changes.length > 0 ? ` with its changes to ${names(changes, ctx)}` : "";
-		const lost =
-			conflicts.length > 0 ? ` These are the user's newer versions, without yours: ${listed(conflicts)}.` : "";
-		const gone = missing.length > 0 ? ` What was left out is gone: ${missing.join("; ")}.` : "";
-		return `Experiment "${name}" resumed${taken}.${lost}${gone}${dropped}`;
+		return (isUsers ? usersStartText(name, earlier) : startText(name, earlier, ctx.cwd)) + dropped;
 	}
 
-	private async keep(experiment: Experiment, isFinished: boolean, ctx: ExtensionContext): Promise<string> {
-		const { name, workspace, start } = experiment;
-		const ended = `Experiment "${name}" has ended, and the project is unchanged.`;
+	private async keep(experiment: Experiment, isFinished: boolean, ctx: ExtensionContext): Promise<Ended> {
+		const { name, workspace, start, isUsers } = experiment;
+		const ended = isUsers ? USERS_END : `Ended "${name}".`;
+		const server = isUsers ? undefined : serverText(name, workspace.ports(), experiment.serverCommand);
 		const git = await this.restoreGit(experiment, ctx).catch((): GitState => ({ isUnsettled: true }));
 		try {
 			await workspace.stop();
@@ -230,14 +283,19 @@ export class Experiments {
 				isFinished: isFinished && !git.isUnsettled,
 				commit: git.commit,
 			};
-			const kept = await (await this.needs.proposals.get()).experiments.keep(run, ctx);
-			const text = [ended, git.note, kept.text].filter(Boolean).join(" ");
-			if (kept.level) notify(ctx, text, kept.level);
-			return [text, kept.hasIgnored && IGNORED_HINT, kept.isUnchecked && UNCHECKED_HINT].filter(Boolean).join(" ");
+			const proposals = await this.needs.proposals.get();
+			const kept = await proposals.experiments.keep(run, ctx);
+			await proposals.refresh(ctx);
+			return {
+				text: [ended, git.note, kept.text].filter(Boolean).join(" "),
+				level: kept.level,
+				server,
+				hints: [kept.hasIgnored && IGNORED_HINT, kept.isUnchecked && UNCHECKED_HINT].flatMap((hint) => hint || []),
+				change: differ(start.resumed, changes.changes) ? kept.text : undefined,
+			};
 		} catch (error) {
 			const text = `${ended} Its changes could not be kept as a proposal: ${oneLine(messageOf(error), 300)}.`;
-			notify(ctx, text, "warning");
-			return text;
+			return { text, level: "warning", server };
 		}
 	}
 
@@ -260,19 +318,27 @@ export class Experiments {
 		});
 	}
 
-	private async discard({ name, workspace }: Experiment, ctx: ExtensionContext): Promise<string> {
+	private async discard({ name, workspace, isUsers }: Experiment, ctx: ExtensionContext): Promise<Ended> {
 		this.noteEdits((await workspace.changes().catch(() => undefined))?.changes ?? []);
 		await workspace.discard();
 		(await this.needs.proposals.get()).experiments.discard(name, ctx);
-		return `Experiment "${name}" is discarded. The project is unchanged.`;
+		const text = `Discarded "${name}". ${isUsers ? USERS_END : "The project is unchanged."}`;
+		return { text, change: "They discarded it." };
 	}
 
 	private show(experiment: Experiment | undefined, ctx: ExtensionContext): void {
 		this.current = experiment;
-		ctx.ui.setStatus("discuss-mode-experiment", experiment && `🧪 experiment ${experiment.name}`);
+		ctx.ui.setStatus(
+			"discuss-mode-experiment",
+			experiment && `🧪 ${experiment.isUsers ? "! runs in" : "experiment"} ${experiment.name}`,
+		);
 	}
 }
 
-function names(changes: readonly Change[], ctx: ExtensionContext): string {
-	return listed(changes.map(({ path }) => relative(ctx.cwd, path)));
+function differ(one: readonly Change[], other: readonly Change[]): boolean {
+	const after = new Map(one.map((change) => [change.path, change.after]));
+	return (
+		one.length !== other.length ||
+		other.some(({ path, after: own }) => !after.has(path) || !isSame(after.get(path), own))
+	);
 }

@@ -3,6 +3,7 @@ import { type Lazy, lazy, load } from "../../lib/lazy.ts";
 import { messageOf } from "../../lib/text.ts";
 import type { ExperimentsPort, WithShell } from "../gate/ports.ts";
 import type { Sandbox } from "../gate/sandbox.ts";
+import type { CommandName } from "../mode/command-names.ts";
 import type { Modes } from "../mode/modes.ts";
 import type { MessageSource } from "../pi/hidden-messages.ts";
 import type { RunCheck } from "../proposals/checks/requests.ts";
@@ -19,12 +20,13 @@ interface Needs {
 	readonly modes: Pick<Modes, "current" | "onStart" | "onSwitch">;
 	readonly settings: Pick<SettingsStore, "current">;
 	readonly sandbox: Sandbox;
+	readonly commandName: CommandName;
 	readonly proposals: Lazy<Proposals>;
 }
 
 /** Ends an experiment with the run, the mode and the session. Call it before the gate is made, which closes the sandbox. */
-export function registerExperiments({ pi, modes, settings, sandbox, ...needs }: Needs): {
-	experiments: ExperimentsPort;
+export function registerExperiments({ pi, modes, settings, sandbox, commandName, ...needs }: Needs): {
+	experiments: Experiments & ExperimentsPort;
 	experimentNotice: MessageSource;
 	/** How the user's checks are run. */
 	checksIn(withShell: WithShell): RunCheck;
@@ -34,13 +36,24 @@ export function registerExperiments({ pi, modes, settings, sandbox, ...needs }: 
 		loaded.onClosed((name) => void experiments.forget(name));
 		return loaded;
 	});
-	const experiments: Experiments = new Experiments({ sandbox, log: new ExperimentLog(pi), proposals, settings });
+	const experiments: Experiments = new Experiments({
+		sandbox,
+		log: new ExperimentLog(pi),
+		proposals,
+		settings,
+		commandName,
+	});
 	/** True if the model has ended the last turn by itself, and not an interrupt or an error. */
 	let hasReplied = false;
 
 	pi.on("turn_end", ({ message }, ctx) => {
 		hasReplied = message.role === "assistant" && message.stopReason === "stop" && !ctx.signal?.aborted;
 	});
+	// The user's own experiment. A run that another extension starts has no `before_agent_start`.
+	pi.on("before_agent_start", (_event, ctx) => experiments.endNow(ctx));
+	pi.on("agent_start", (_event, ctx) => experiments.endUsers(ctx));
+	pi.on("session_before_tree", (_event, ctx) => experiments.endUsers(ctx));
+	pi.on("session_before_fork", (_event, ctx) => experiments.endUsers(ctx));
 	pi.on("agent_settled", (_event, ctx) => experiments.endNow(ctx, hasReplied));
 	pi.on("session_shutdown", (_event, ctx) => experiments.endNow(ctx));
 	modes.onSwitch(async (ctx) => {

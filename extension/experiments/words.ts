@@ -1,7 +1,15 @@
 // Runs a command that has `experiment` words in it, from left to right, as a shell would.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { messageOf } from "../../lib/text.ts";
-import { checkCommandAt, type Item, type Misuse, segmentAt, splitExperiment } from "../../policy/experiment.ts";
+import {
+	checkCommandAt,
+	type Item,
+	type Misuse,
+	type Step,
+	segmentAt,
+	splitExperiment,
+} from "../../policy/experiment.ts";
+import { experimentNote } from "../gate/messages/notes.ts";
 import type { CallShell, ExperimentWords } from "../gate/ports.ts";
 import type { Modes } from "../mode/modes.ts";
 import type { Experiments } from "./experiments.ts";
@@ -17,14 +25,15 @@ export function wordsIn(command: string, needs: Needs): ExperimentWords | Misuse
 	const items = splitExperiment(command);
 	if (!items || "misuse" in items) return items;
 	const isRunning = needs.experiments.current !== undefined;
-	if (!isRunning && !items.some(({ step }) => step?.verb === "start")) return { misuse: NONE_RUNNING };
+	if (!isRunning && !items.some(({ step }) => step?.verb === "start" || step?.verb === "apply"))
+		return { misuse: NONE_RUNNING };
 	return { segments: segmentsOf(items, isRunning), run: (shell, ctx) => run(items, shell, needs, ctx) };
 }
 
 function segmentsOf(items: readonly Item[], isRunning: boolean): ExperimentWords["segments"] {
 	let [before, after] = [isRunning, isRunning];
 	return items.flatMap(({ step, filter, joiner }, index) => {
-		if (step) [before, after] = [after, step.verb === "diff" || step.verb === "check" ? after : step.verb === "start"];
+		if (step) [before, after] = [after, isInsideAfter(step, after)];
 		const startsSegment = step ? filter !== undefined : index === 0 || items[index - 1]?.step !== undefined;
 		// What follows a word with `||` runs only if the word was not acted on.
 		const isInside = !step && joiner === "||" ? before : after;
@@ -36,9 +45,14 @@ function segmentsOf(items: readonly Item[], isRunning: boolean): ExperimentWords
 	});
 }
 
+function isInsideAfter({ verb }: Step, isInside: boolean): boolean {
+	return verb === "start" || (isInside && verb !== "stop" && verb !== "discard");
+}
+
 /** The status is that of the last segment or check, so that `npm test; experiment stop` still shows a failure. */
 async function run(items: readonly Item[], shell: CallShell, needs: Needs, ctx: ExtensionContext): Promise<number> {
 	let [status, shown, hasExited] = [0, 0, false];
+	let isInside = needs.experiments.current !== undefined;
 	for (let index = 0; index < items.length; index++) {
 		const item = items[index] as Item;
 		if (item.joiner === (status === 0 ? "||" : "&&")) continue;
@@ -53,12 +67,13 @@ async function run(items: readonly Item[], shell: CallShell, needs: Needs, ctx: 
 			status = input ? 0 : 1;
 			shown ||= status;
 		}
+		if (item.step) isInside = isInsideAfter(item.step, isInside);
 		if (item.step && (!input || item.filter === undefined)) continue;
 		const segment = segmentAt(items, index);
 		index = segment.end - 1;
 		if (hasExited) shell.note("The rest of the shell commands did not run, because of `exit` or `set -e`.");
 		else {
-			({ status, hasExited } = await shell.run(segment, input));
+			({ status, hasExited } = await shell.run(segment, input, isInside));
 			shown = status;
 		}
 	}
@@ -90,17 +105,29 @@ async function take(
 	ctx: ExtensionContext,
 ): Promise<Buffer | undefined> {
 	const nothing = Buffer.alloc(0);
+	const end = async (how: "stop" | "discard"): Promise<void> => {
+		const earlier = experimentNote(experiments.current?.name ?? "");
+		shell.note(await experiments.end(how, ctx), earlier);
+	};
 	if (step?.verb === "start") {
 		const name = experiments.nameFor(step.name, ctx);
-		if (experiments.current && experiments.current.name !== name) shell.note(await experiments.end("stop", ctx));
+		if (experiments.current && experiments.current.name !== name) await end("stop");
 		if (experiments.current) shell.note(`Experiment "${name}" is already running.`);
-		else shell.note(await shell.withSession((session) => experiments.start(name, session, ctx)));
+		else shell.note(await shell.withSession((session) => experiments.start(name, session, ctx, shell.isUsers)));
 		return nothing;
+	}
+	if (step?.verb === "apply") {
+		const name = step.name ?? experiments.current?.name;
+		// The user's review opens at once, and must have what they have changed.
+		if (experiments.current?.isUsers) await end("stop");
+		const { text, isWanted } = await experiments.want(name, ctx);
+		if (!(isWanted && shell.isUsers)) shell.note(text);
+		return isWanted ? nothing : undefined;
 	}
 	if (!step || step.verb === "check" || !experiments.current) return void shell.note(NONE_RUNNING);
 	try {
 		if (step.verb !== "diff") {
-			shell.note(await experiments.end(step.verb, ctx));
+			await end(step.verb);
 			return nothing;
 		}
 		const { diff, note } = await experiments.diff(step.isStat ? "stat" : filter ? "exact" : "bounded", ctx);

@@ -20,6 +20,7 @@ import { BashCall } from "./tools/bash.ts";
 import { createDetour } from "./tools/detour.ts";
 import { registerToolHiding } from "./tools/hiding.ts";
 import { Takeover } from "./tools/takeover.ts";
+import { type UserBash, userBashOf } from "./tools/user-bash.ts";
 
 interface Needs {
 	readonly pi: ExtensionAPI;
@@ -40,6 +41,7 @@ export interface GateParts {
 	readonly decider: Decider;
 	readonly renewal: Renewal;
 	readonly withShell: WithShell;
+	readonly userBash: UserBash;
 	/** What the mode notice says that the model can and cannot do. */
 	limits(ctx: ExtensionContext): Promise<string>;
 }
@@ -96,6 +98,7 @@ export function createGate(needs: Needs): GateParts {
 				await sandbox.refresh();
 				return work(new BashCall({ ...needs, decider, renewal, localPorts }, ctx));
 			}),
+		userBash: userBashOf({ ...needs, decider, renewal, localPorts }, (ctx) => settings.load(ctx)),
 		checker: {
 			check(call, ctx) {
 				midTurn.hasBegunGated = true;

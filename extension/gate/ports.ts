@@ -25,6 +25,8 @@ export interface ExperimentsPort {
 export interface RunningExperiment {
 	readonly name: string;
 	readonly workspace: Workspace;
+	/** True if the user has started it, for their `!` commands. */
+	readonly isUsers: boolean;
 	/** Is told of each command that has run in it. */
 	noteCommand(command: string): void;
 }
@@ -39,13 +41,15 @@ export interface ExperimentWords {
 
 /** What one bash call offers to the words in it. */
 export interface CallShell {
-	/** Judges and runs a segment. `hasExited` is true if its shell has ended before the segment did. */
-	run(segment: Segment, input: Buffer | undefined): Promise<{ status: number; hasExited: boolean }>;
+	/** True for one of the user's `!` commands. */
+	readonly isUsers?: boolean;
+	/** Judges and runs a segment, in the experiment or outside. `hasExited` is true if its shell ended before it did. */
+	run(segment: Segment, input: Buffer | undefined, isInside: boolean): Promise<{ status: number; hasExited: boolean }>;
 	/** Judges and runs a check's command. It throws if that is refused. */
 	runFresh(order: FreshOrder): Promise<FreshRun>;
 	print(output: Buffer): void;
-	/** Adds a sentence for the model to the result. */
-	note(sentence: string): void;
+	/** Adds a sentence for the model to the result, and takes out one that it makes needless. */
+	note(sentence: string, replaced?: string): void;
 	withSession<Result>(work: (session: Session) => Promise<Result>): Promise<Result>;
 }
 

@@ -24,6 +24,7 @@ export class Modes {
 	private parts: ModeParts | undefined;
 	private readonly activate: () => Promise<unknown>;
 	private readonly switchListeners: Listener[] = [];
+	private readonly leaveListeners: Listener[] = [];
 	private readonly startListeners: StartListener[] = [];
 
 	/** `activate` loads the features, which then add their listeners. It is called once the session has a use for them. */
@@ -47,6 +48,11 @@ export class Modes {
 	/** Called after the user switches the mode. */
 	onSwitch(listener: Listener): void {
 		this.switchListeners.push(listener);
+	}
+
+	/** Called after the user has turned the mode off, and nothing else: not after the approval of a plan. */
+	onLeave(listener: Listener): void {
+		this.leaveListeners.push(listener);
 	}
 
 	attach(parts: ModeParts): void {
@@ -113,7 +119,9 @@ export class Modes {
 		if (mode === "off") {
 			notify(ctx, `${TITLES[this.active]} is off. The model can make changes.`);
 		} else notify(ctx, `${TITLES[mode]} is on. The model can look at everything and change nothing.`);
+		const leaves = mode === "off" && this.mode !== "off";
 		await this.set(mode, ctx);
+		for (const listener of this.leaveListeners) if (leaves && this.mode === "off") await listener(ctx);
 	}
 
 	toggle(mode: ActiveMode, ctx: ExtensionContext): Promise<void> {

@@ -14,6 +14,8 @@ interface Needs {
 	readonly commandName: CommandName;
 	/** What the model can and cannot do here. */
 	limits(ctx: ExtensionContext): Promise<string>;
+	/** Sentences to add when the mode has ended. */
+	stillOpen(ctx: ExtensionContext): Promise<string>;
 }
 
 /** The last notice on the branch. */
@@ -25,7 +27,7 @@ interface LastNotice {
 }
 
 /** Gives the model a notice whenever the last one that it can see no longer holds. */
-export function modeNotices({ modes, settings, commandName, limits }: Needs): MessageSource {
+export function modeNotices({ modes, settings, commandName, limits, stillOpen }: Needs): MessageSource {
 	const lastNotice = new BranchFold<LastNotice>({ mode: "off" }, follow);
 	return async (ctx) => {
 		const limitsText = modes.current === "off" ? "" : await limits(ctx);
@@ -35,7 +37,7 @@ export function modeNotices({ modes, settings, commandName, limits }: Needs): Me
 			// Even a notice that was compacted away lives on in the summary.
 			if (last.mode === "off") return undefined;
 			const text = `[${last.mode.toUpperCase()} MODE ENDED]\nThe user has ended the mode. You may make changes again.`;
-			return hiddenMessage("notice", text, { mode });
+			return hiddenMessage("notice", text + (await stillOpen(ctx)), { mode });
 		}
 		const role = roleText(mode, settings.current[mode].prompt, commandName);
 		const text = `[${mode.toUpperCase()} MODE]\n${role}\n${limitsText}`;

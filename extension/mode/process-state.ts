@@ -9,8 +9,8 @@ export interface ProcessState {
 	clonedEntries?: { readonly customType: string; readonly data?: unknown }[];
 	/** Whether the command line has been acted on. A subagent's session in this process must not do so again. */
 	hasStarted?: true;
-	/** The question that followed a flag, until a session takes it. */
-	question?: { readonly text: string; readonly hasArguments: boolean } | undefined;
+	/** The question that followed a flag, until a session takes it, and the first file or word after it. */
+	question?: { readonly text: string; readonly firstArgument: string | undefined } | undefined;
 	/** The first word of the text that was piped into Pi, until Pi has acted on that text. */
 	pipedWord?: string | undefined;
 	/** The sessions of this process that have the mode on, and the environment from before the first of them. */

@@ -16,13 +16,16 @@ export function registerMode(pi: ExtensionAPI, modes: Pick<Modes, "attach">): vo
 	const hold = (mode: Mode): void => holdEnvironment(modes, mode, mode !== "off" && !isInstalledForUser(pi));
 	modes.attach({ hold, savedMode });
 	const state = processState();
-	if (state.question) keepQuestion(pi, state.question.text, state.question.hasArguments);
+	if (state.question) keepQuestion(pi, state.question.text, state.question.firstArgument);
 	state.question = undefined;
 }
 
-/** Adds the question to the first prompt that Pi builds from files, words and standard input, or else asks it alone. */
-function keepQuestion(pi: ExtensionAPI, question: string, hasArguments: boolean): void {
-	let state: "undecided" | "joining" | "asked" = hasArguments ? "joining" : "undecided";
+/**
+ * Adds the question to the first prompt that Pi builds from files, words and standard input, or else asks it alone. An
+ * extension's command makes no prompt, and comes after the answer.
+ */
+function keepQuestion(pi: ExtensionAPI, question: string, firstArgument: string | undefined): void {
+	let state: "undecided" | "joining" | "asked" = "undecided";
 	pi.on("input", ({ text }) => {
 		if (state !== "joining") return undefined;
 		state = "asked";
@@ -31,7 +34,9 @@ function keepQuestion(pi: ExtensionAPI, question: string, hasArguments: boolean)
 	// This hook comes after every extension's `session_start`, so their gates and tools are in place.
 	pi.on("resources_discover", async (_event, ctx) => {
 		if (state !== "undecided") return;
-		state = processState().pipedWord === undefined ? "asked" : "joining";
+		const word = firstArgument?.split(" ", 1)[0];
+		const isCommand = pi.getCommands().some(({ name, source }) => source === "extension" && word === `/${name}`);
+		state = processState().pipedWord === undefined && (word === undefined || isCommand) ? "asked" : "joining";
 		if (state === "joining") return;
 		const send = (): Promise<void> => sendPrompt(pi, ctx, question, { expand: true });
 		// The TUI draws the session so far once this hook returns, and would draw the question twice.

@@ -30,8 +30,8 @@ export function registerFlags(pi: ExtensionAPI): () => Mode | undefined {
 	const question = [...flags.values()].flatMap((flag) => flag.question ?? []).join("\n\n");
 	const isRpc = args.mode === "rpc";
 	if (!isRpc && !process.stdin.isTTY) watchPipe(pi);
-	const hasArguments = !isRpc && args.fileArgs.length + args.messages.length > 0;
-	if (question) state.question = { text: question, hasArguments };
+	const [firstArgument] = isRpc ? [] : [...args.fileArgs.map((file) => `@${file}`), ...args.messages];
+	if (question) state.question = { text: question, firstArgument };
 
 	return () => {
 		state.hasStarted = true;

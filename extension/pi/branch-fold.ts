@@ -13,7 +13,7 @@ export class BranchFold<State> {
 		this.state = initial;
 	}
 
-	read({ sessionManager }: ExtensionContext): State {
+	read({ sessionManager }: Pick<ExtensionContext, "sessionManager">): State {
 		const added: SessionEntry[] = [];
 		let entry = sessionManager.getLeafEntry();
 		while (entry && entry.id !== this.leaf) {

@@ -1,31 +1,40 @@
-import type { Stats } from "node:fs";
+import { mkdtempSync, type Stats, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, join } from "node:path";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { isSame } from "../../lib/change.ts";
 import { causeOf } from "../../lib/replace-file.ts";
 import { count, oneLine, some } from "../../lib/text.ts";
 import { Moves } from "../../sandbox/changes/moves.ts";
 import type { CommandName } from "../mode/command-names.ts";
-import { hiddenMessage } from "../pi/log.ts";
+import type { Modes } from "../mode/modes.ts";
+import { hiddenMessage, type Message } from "../pi/log.ts";
 import { notify } from "../ui/notify.ts";
 import { carriedOver, combine } from "./apply/combine.ts";
 import { recover } from "./apply/journal.ts";
 import { journalFolder } from "./apply/journal-folder.ts";
-import { changesOf, type Rebased, rebase } from "./apply/rebase.ts";
+import { changesOf, rebase } from "./apply/rebase.ts";
 import { UndoHistory } from "./apply/undo.ts";
 import { resultsIn, summary } from "./checks/result.ts";
-import { bytesOf } from "./content.ts";
+import { bytesOf, type KnownChange } from "./content.ts";
 import { Project } from "./project.ts";
+import { fitting } from "./refused-call.ts";
 import { takingWork } from "./review/uncommitted.ts";
+import type { Selection } from "./standing.ts";
 import { type Proposal, proposalName } from "./store/entries.ts";
 import type { Ledger } from "./store/ledger.ts";
 import { leftOutSentence } from "./store/omissions.ts";
+import { packFile } from "./store/packing.ts";
 
 export type Outcome = "applied" | "discarded";
 export type ClosedListener = (experimentName: string, outcome: Outcome) => void;
 
-/** Some or all of a proposal's files. */
-export interface Selection {
-	readonly proposal: Proposal;
-	readonly files: readonly Rebased[];
+export interface ProposalNeeds {
+	readonly pi: ExtensionAPI;
+	readonly commandName: CommandName;
+	readonly modes: Pick<Modes, "current">;
+	/** What the model has yet to be told of an experiment's end. After news of its proposal, that would read as the later news. */
+	untold(ctx: ExtensionContext): Message | undefined;
 }
 
 type Part = { readonly proposal: Proposal; readonly paths: readonly string[] };
@@ -33,15 +42,13 @@ type Part = { readonly proposal: Proposal; readonly paths: readonly string[] };
 /** Carries out what the user decides, and tells them and the model. */
 export class ProposalActions {
 	readonly listeners: ClosedListener[] = [];
-	private readonly pi: ExtensionAPI;
 	readonly history: UndoHistory;
+	private readonly needs: ProposalNeeds;
 	private readonly ledger: Ledger;
-	private readonly commandName: CommandName;
 
-	constructor(pi: ExtensionAPI, ledger: Ledger, commandName: CommandName) {
-		this.history = new UndoHistory(pi, ledger);
-		this.commandName = commandName;
-		this.pi = pi;
+	constructor(needs: ProposalNeeds, ledger: Ledger) {
+		this.history = new UndoHistory(needs.pi, ledger, (what, text, ctx) => this.tell(what, text, ctx));
+		this.needs = needs;
 		this.ledger = ledger;
 	}
 
@@ -77,7 +84,7 @@ export class ProposalActions {
 			return refuse(`Nothing was changed. ${some(causes)}.`, proposals.length + files.length > 2 ? wayOn : "");
 		}
 
-		const others = this.ledger.open(ctx).filter((other) => !proposals.includes(other));
+		const others = this.ledger.waiting(ctx).filter((other) => !proposals.includes(other));
 		const carried = await carriedOver(others, changes, project);
 		const tried = selections.flatMap(({ proposal, files }) => (proposal.experiment === undefined ? [] : files));
 		const confined = new Set(tried.map(({ file }) => file.path));
@@ -109,20 +116,47 @@ export class ProposalActions {
 			parted.length > 0 && `Hard links outside the project keep the old content: ${some(parted)}.`,
 			taken.length > 0 && `That took away your uncommitted work in ${some(taken)}.`,
 			leftOutSentence(proposals.flatMap(({ leftOut = [] }) => leftOut.filter(({ isIgnored }) => !isIgnored))).trim(),
-			changes.length > 0 && `Undo it with ${this.commandName("discuss")} proposals undo.`,
+			changes.length > 0 && `Undo it with ${this.needs.commandName("discuss")} proposals undo.`,
 		];
 		notify(ctx, [...sentences, warning].filter(Boolean).join(" "), warning ? "warning" : "info");
 		const parts = selections.map(({ proposal, files }) => ({ proposal, paths: files.map(({ file }) => file.path) }));
 		this.close(parts, "applied", project, ctx);
 		for (const proposal of carried) record(() => this.ledger.put(proposal, ctx), ctx);
+		await this.ledger.survey(ctx);
 		return true;
 	}
 
-	discard(proposals: readonly Proposal[], ctx: ExtensionContext): void {
-		if (this.areStale(proposals, ctx)) return;
+	/** A refused call whose change one of them holds goes too, or it would come back in its place. */
+	async discard(chosen: readonly Proposal[], ctx: ExtensionContext): Promise<boolean> {
+		const held = (await this.ledger.survey(ctx)).filter(({ heldBy }) => heldBy && chosen.includes(heldBy));
+		if (this.areStale(chosen, ctx)) return false;
+		const proposals = [...new Set([...chosen, ...held.map(({ proposal }) => proposal)])];
 		const parts = proposals.map((proposal) => ({ proposal, paths: proposal.files.map(({ path }) => path) }));
-		notify(ctx, `Discarded ${count(parts.length, "proposal")}.`);
+		notify(ctx, `Discarded ${count(chosen.length, "proposal")}.`);
 		this.close(parts, "discarded", new Project(ctx.cwd), ctx);
+		await this.ledger.survey(ctx);
+		return true;
+	}
+
+	/** Puts the user's version of one file into a proposal. If that fails, their text is saved for them. */
+	edit(proposal: Proposal, change: KnownChange, ctx: ExtensionContext): void {
+		const project = new Project(ctx.cwd);
+		const edited = isSame(change.before, change.after) ? [] : packFile(change);
+		const files = proposal.files.flatMap((file) => (file.path === change.path ? edited : file));
+		try {
+			if (!this.ledger.open(ctx).includes(proposal)) throw new Error("the proposal has changed since it was shown");
+			if (files.length === 0) this.ledger.close(proposal, "withdrawn", ctx);
+			else this.ledger.put(fitting({ ...proposal, files }), ctx);
+		} catch (error) {
+			const saved = join(mkdtempSync(join(tmpdir(), "pi-edit-")), basename(change.path));
+			writeFileSync(saved, bytesOf(change.after) ?? "");
+			notify(ctx, `Your edit is not in the proposal: ${causeOf(error)}. It is saved as ${saved}.`, "warning");
+			return;
+		}
+		const what = described({ proposal, paths: proposal.files.map(({ path }) => path) }, project);
+		const rest = files.length === 0 ? "That leaves nothing of it." : "It is not applied.";
+		if (files.length === 0) notify(ctx, "That leaves nothing of the proposal, so it is closed.");
+		record(() => this.tell("edited", `The user edited ${project.nameOf(change.path)} in ${what}. ${rest}`, ctx), ctx);
 	}
 
 	/** Undoes or finishes an apply that was killed. */
@@ -147,8 +181,14 @@ export class ProposalActions {
 				for (const listener of this.listeners) listener(proposal.experiment, outcome);
 		}
 		const what = some(parts.map((part) => described(part, project)));
-		const text = `[PROPOSAL ${outcome.toUpperCase()}]\nThe user ${outcome} ${what}. The mode has not changed.`;
-		record(() => this.pi.sendMessage(hiddenMessage(`proposal-${outcome}`, text), { triggerTurn: false }), ctx);
+		record(() => this.tell(outcome, `The user ${outcome} ${what}.`, ctx), ctx);
+	}
+
+	private tell(what: string, sentences: string, ctx: ExtensionContext): void {
+		const { pi, modes, untold } = this.needs;
+		const text = `[PROPOSAL ${what.toUpperCase()}]\n${sentences}${modes.current === "off" ? "" : " The mode has not changed."}`;
+		for (const message of [untold(ctx) ?? [], hiddenMessage(`proposal-${what}`, text)].flat())
+			pi.sendMessage(message, { triggerTurn: false });
 	}
 }
 

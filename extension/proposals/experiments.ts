@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
+import { basename } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { type Change, isSame } from "../../lib/change.ts";
 import { causeOf } from "../../lib/replace-file.ts";
-import { count, some } from "../../lib/text.ts";
+import { some } from "../../lib/text.ts";
 import type { Changes } from "../../sandbox/backend.ts";
 import type { CommandName } from "../mode/command-names.ts";
 import { changesOf, rebase } from "./apply/rebase.ts";
@@ -14,6 +15,7 @@ import { newDeadline } from "./diff/lines.ts";
 import { Project } from "./project.ts";
 import { identityOf } from "./refused-call.ts";
 import { takingWork } from "./review/uncommitted.ts";
+import { isCurrent, named, noSuchName, outdatedText } from "./standing.ts";
 import type { Proposal } from "./store/entries.ts";
 import { fit } from "./store/fitting.ts";
 import type { Ledger } from "./store/ledger.ts";
@@ -120,17 +122,16 @@ export class ExperimentProposals {
 		if (files.length === 0)
 			return leftOut.length > 0 ? say("There is no proposal.", "info") : say(NO_CHANGES, undefined);
 		const taking = [...takingWork([changes], project)].map(({ path }) => project.nameOf(path));
-		const review = `to review with ${this.commandName("discuss")} proposals: ${summaryOf(changes, project)}.`;
+		const what = `not applied: ${summaryOf(changes, project)}.`;
 		const result = await resultsIn(project)(proposal.check, proposal.check ? await rebase(proposal, project) : []);
 		const sentences = [
-			isAside
-				? `Its earlier proposal stays. This unfinished run is kept beside it, ${review}`
-				: `Its proposal, ${review}`,
+			isAside ? `Its earlier proposal stays. This unfinished run is kept beside it, ${what}` : `Proposed, ${what}`,
 			`${summary(result)}.`,
 			taking.length > 0 && `It takes away uncommitted work in ${some(taking)}.`,
 		];
 		const kept = say(sentences.filter(Boolean).join(" "), taking.length > 0 ? "warning" : "info");
-		return { ...kept, isUnchecked: result.state === "unchecked" || result.state === "outdated" };
+		const text = `${kept.text} See ${this.commandName("discuss")} proposals.`;
+		return { ...kept, text, isUnchecked: result.state === "unchecked" || result.state === "outdated" };
 	}
 
 	/** The latest version of that name on top of the user's files. What conflicts with them becomes a proposal of its own. */
@@ -152,6 +153,37 @@ export class ExperimentProposals {
 			missing,
 			checked: proposal.check?.command,
 		};
+	}
+
+	/** Sentences on why there is nothing of this name, or with none nothing at all, for the user to apply. */
+	async faultOf(name: string | undefined, ctx: ExtensionContext): Promise<string | undefined> {
+		const project = new Project(ctx.cwd);
+		const all = await this.ledger.survey(ctx);
+		const found = name === undefined ? all : named(name, all, project);
+		if (found.length === 0) return noSuchName(name ?? "", all, project);
+		if (found.some(isCurrent)) return undefined;
+		const isOvertaken = found.some(({ outdated, proposal }) => outdated === "overtaken" && proposal.experiment);
+		return `It is outdated: ${outdatedText(found, project)}.${isOvertaken ? " Start it again, on the user's files as they are now." : ""}`;
+	}
+
+	/** The experiment whose start brings exactly this proposal. A refused call would get a new one, named for its file. */
+	nameToTry(proposal: Proposal, ctx: ExtensionContext): string | undefined {
+		const { experiment, files } = proposal;
+		if (experiment !== undefined) return this.latest(experiment, ctx) === proposal ? experiment : undefined;
+		const project = new Project(ctx.cwd);
+		if (files.some(({ path }) => project.forbids(path))) return undefined;
+		const stem =
+			basename(files[0]?.path ?? "")
+				.replace(/^\W+|[^\w.-]/g, "")
+				.slice(0, 30) || "edit";
+		let name = stem;
+		for (let number = 2; this.latest(name, ctx); number++) name = `${stem}-${number}`;
+		return name;
+	}
+
+	/** Makes a refused call the proposal of this experiment. */
+	adopt(proposal: Proposal, name: string, ctx: ExtensionContext): void {
+		if (proposal.experiment === undefined) this.ledger.put({ ...proposal, experiment: name }, ctx);
 	}
 
 	/** Withdraws all that is open of an experiment. Returns true if there was anything. */
@@ -215,9 +247,9 @@ function contentOf({ files, commit, leftOut = [] }: Proposal): object {
 	return [files.map(identityOf), commit, leftOut.map(({ what, why }: Omission) => [what, why])];
 }
 
-/** "2 files (+3 -1): a, b" */
+/** "a, b (+3 -1)" */
 function summaryOf(changes: readonly Change[], { nameOf }: Project): string {
 	const deadline = newDeadline();
 	const size = counts(changes.map((change) => compare(change, deadline)));
-	return `${count(changes.length, "file")} (${size}): ${some(changes.map(({ path }) => nameOf(path)))}`;
+	return `${some(changes.map(({ path }) => nameOf(path)))} (${size})`;
 }

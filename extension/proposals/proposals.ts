@@ -1,60 +1,71 @@
-import type { ExtensionAPI, ExtensionContext, ToolCallEvent } from "@earendil-works/pi-coding-agent";
+import type { ExtensionContext, ToolCallEvent } from "@earendil-works/pi-coding-agent";
 import { causeOf } from "../../lib/replace-file.ts";
 import { oneLine, some } from "../../lib/text.ts";
 import type { Changes } from "../../sandbox/backend.ts";
 import type { CommandName } from "../mode/command-names.ts";
-import { choose } from "../ui/choose.ts";
-import { notify } from "../ui/notify.ts";
-import { type ClosedListener, ProposalActions, type Selection } from "./actions.ts";
-import { changesOf, rebase } from "./apply/rebase.ts";
-import { CheckRequests, type RunCheck } from "./checks/requests.ts";
-import { newDeadline } from "./diff/lines.ts";
+import { type ClosedListener, ProposalActions, type ProposalNeeds } from "./actions.ts";
+import { CheckRequests } from "./checks/requests.ts";
 import { type DiffStyle, diffOutput } from "./diff/unified-diff.ts";
 import { ExperimentProposals } from "./experiments.ts";
 import { Project } from "./project.ts";
 import { proposeCall } from "./refused-call.ts";
-import { reviewProposal } from "./review/dialog.ts";
+import { Requests } from "./requests.ts";
+import { Reviews } from "./review/reviews.ts";
 import { takingWork } from "./review/uncommitted.ts";
-import { listedProposal, proposalText, viewsOf } from "./review/view.ts";
+import { isCurrent, type Standing, standingsOf } from "./standing.ts";
+import { proposalName } from "./store/entries.ts";
 import { fit } from "./store/fitting.ts";
 import { Ledger } from "./store/ledger.ts";
 import { leftOutSentence, omissionsOf } from "./store/omissions.ts";
 import { MAX_ENTRY_BYTES } from "./store/packing.ts";
 
-const NONE = "There are no proposals. A refused edit or write is kept as one, and so is what an experiment changed.";
-
 /** Sets of file changes, from refused calls and from experiments, kept for the user to apply or discard. */
 export class Proposals {
 	readonly experiments: ExperimentProposals;
 	readonly checks: CheckRequests;
+	readonly reviews: Reviews;
+	readonly requests: Requests;
+	readonly ledger: Ledger;
 	private readonly commandName: CommandName;
-	private readonly ledger: Ledger;
 	private readonly actions: ProposalActions;
 
-	constructor(pi: ExtensionAPI, commandName: CommandName) {
+	constructor(needs: ProposalNeeds) {
+		const { pi, commandName } = needs;
+		const ledger = new Ledger(pi);
+		const actions = new ProposalActions(needs, ledger);
 		this.commandName = commandName;
-		this.ledger = new Ledger(pi);
-		this.actions = new ProposalActions(pi, this.ledger, commandName);
-		this.checks = new CheckRequests(this.ledger, commandName);
-		this.experiments = new ExperimentProposals(this.ledger, commandName);
+		this.ledger = ledger;
+		this.actions = actions;
+		this.checks = new CheckRequests(ledger, commandName);
+		this.experiments = new ExperimentProposals(ledger, commandName);
+		this.reviews = new Reviews({ pi, ledger, actions, checks: this.checks, experiments: this.experiments });
+		this.requests = new Requests({ ledger, actions, reviews: this.reviews, commandName });
 	}
 
-	/** Keeps a refused call of Pi's own `edit` or `write`. Returns a sentence for the model. */
+	/** Keeps a refused call of Pi's own `edit` or `write`. Returns sentences for the model. */
 	async keep({ toolName, input }: Pick<ToolCallEvent, "toolName" | "input">, ctx: ExtensionContext): Promise<string> {
-		const how = `which the user can review and apply with ${this.commandName("discuss")} proposals.`;
+		const open = this.ledger.open(ctx);
+		const project = new Project(ctx.cwd);
+		const tried = this.ledger.waiting(ctx).filter(({ experiment }) => experiment !== undefined);
+		const names = [...new Set(tried.map((one) => proposalName(one, project)))];
+		const ending = wayToApply(names);
+		const kept = `is kept as a proposal, which the user can review and apply with ${this.commandName("discuss")} proposals.${ending}`;
 		try {
-			const open = this.ledger.open(ctx);
-			const proposal = await proposeCall(toolName, input, open, new Project(ctx.cwd), ctx.cwd);
-			if (open.includes(proposal)) return `It is kept as a proposal, ${how}`;
+			const proposal = await proposeCall(toolName, input, open, project, ctx.cwd);
+			if (open.includes(proposal)) return `It ${kept}`;
+			const others = tried.filter(({ files }) => files.some(({ path }) => path === proposal.files[0]?.path));
+			const standings = others.length > 0 ? await standingsOf([...others, proposal], project) : [];
+			const holder = standings.find(({ heldBy }) => heldBy)?.heldBy?.experiment;
+			if (holder) return `Your proposal "${holder}" already has this change.${wayToApply([holder])}`;
 			try {
 				this.ledger.put(proposal, ctx);
 			} catch (error) {
-				return `It was not kept as a proposal, because the session file cannot take it: ${causeOf(error)}.`;
+				return `It was not kept as a proposal, because the session file cannot take it: ${causeOf(error)}.${ending}`;
 			}
 			const hasJoined = open.some(({ id }) => id === proposal.id);
-			return `${hasJoined ? "Together with your earlier change to that file, it" : "It"} is kept as a proposal, ${how}`;
+			return `${hasJoined ? "Together with your earlier change to that file, it" : "It"} ${kept}`;
 		} catch (error) {
-			return `It was not kept as a proposal, because it does not apply: ${oneLine(causeOf(error), 300)}`;
+			return `It was not kept as a proposal, because it does not apply: ${oneLine(causeOf(error), 300)}${ending}`;
 		}
 	}
 
@@ -71,7 +82,12 @@ export class Proposals {
 	}
 
 	openCount(ctx: ExtensionContext): number {
-		return this.ledger.open(ctx).length;
+		return this.ledger.waiting(ctx).length;
+	}
+
+	/** Returns false if any that waits for the user is left. */
+	applyAll(ctx: ExtensionContext): Promise<boolean> {
+		return this.requests.apply("", ctx);
 	}
 
 	/** Called when the user has applied or discarded all that was open of an experiment's proposal. */
@@ -79,85 +95,19 @@ export class Proposals {
 		this.actions.listeners.push(listener);
 	}
 
-	refresh(ctx: ExtensionContext): void {
-		this.ledger.refresh(ctx);
+	/** Those that wait for the user, as the files are now. */
+	async refresh(ctx: ExtensionContext): Promise<Standing[]> {
+		return (await this.ledger.survey(ctx)).filter(isCurrent);
 	}
 
 	recover(ctx: ExtensionContext): void {
 		this.actions.recover(ctx);
 	}
+}
 
-	/**
-	 * Applies the open proposals, all or none, and tells the user. One that needs their own look is left open: an unfinished
-	 * run, one that was made on another commit, or one that takes away uncommitted work. Returns false if any is left.
-	 */
-	async applyAll(ctx: ExtensionContext): Promise<boolean> {
-		if (this.hasNone(ctx)) return true;
-		const project = new Project(ctx.cwd);
-		const deadline = newDeadline();
-		const selections: Selection[] = [];
-		for (const proposal of this.ledger.open(ctx))
-			selections.push({ proposal, files: await rebase(proposal, project, deadline) });
-		const taking = takingWork(
-			selections.map(({ files }) => changesOf(files)),
-			project,
-		);
-		const isTaking = ({ files }: Selection): boolean => changesOf(files).some((change) => taking.has(change));
-		const ready = selections.filter((one) => !one.proposal.isUnfinished && !one.proposal.commit && !isTaking(one));
-		const review = `${this.commandName("discuss")} proposals`;
-		const wayOn = `Use ${review} to apply the rest, or to discard what conflicts.`;
-		const left = selections.filter((one) => !ready.includes(one));
-		const causes = left.map(({ proposal: { experiment, isUnfinished, commit }, files }) => {
-			const name = experiment === undefined ? "a proposal" : `experiment ${oneLine(experiment, 60)}`;
-			const names = some(changesOf(files).flatMap((change) => (taking.has(change) ? project.nameOf(change.path) : [])));
-			const what = isUnfinished ? `the unfinished run of ${name}` : name;
-			if (names) return `${what}, which takes away your uncommitted work in ${names}`;
-			return commit ? `${what}, which was made on commit ${oneLine(commit, 12)}` : what;
-		});
-		const held =
-			left.length > 0 ? `Not applied: ${causes.join("; ")}. To apply it, or some of its files, use ${review}.` : "";
-		if (ready.length === 0) notify(ctx, `Nothing was changed. ${held}`, "warning");
-		return ready.length > 0 && (await this.actions.apply(ready, ctx, wayOn, held)) && left.length === 0;
-	}
-
-	undo(ctx: ExtensionContext): Promise<void> {
-		this.recover(ctx);
-		return this.actions.history.undo(ctx);
-	}
-
-	discardAll(ctx: ExtensionContext): void {
-		if (!this.hasNone(ctx)) this.actions.discard(this.ledger.open(ctx), ctx);
-	}
-
-	/** `/discuss proposals` */
-	async review(ctx: ExtensionContext, runCheck: RunCheck): Promise<void> {
-		if (this.hasNone(ctx)) return;
-		const project = new Project(ctx.cwd);
-		let checked: string | undefined;
-		while (this.openCount(ctx) > 0) {
-			const views = await viewsOf(this.ledger.open(ctx), project);
-			if (!ctx.hasUI) return notify(ctx, views.map((view) => `${view.label}\n${proposalText(view)}`).join("\n\n"));
-			const same = views.length === 1 ? views[0] : views.find(({ proposal }) => proposal.id === checked);
-			const view = same ?? (await choose(ctx, "Proposals", views, listedProposal));
-			checked = undefined;
-			if (!view) return;
-			const { proposal } = view;
-			const choice = await reviewProposal(view, ctx);
-			if (choice === "keep") {
-				if (views.length === 1) return;
-			} else if (choice === "discard") this.actions.discard([proposal], ctx);
-			else if ("check" in choice) {
-				checked = proposal.id;
-				await this.checks.run(proposal, choice.check, runCheck, ctx);
-			} else if (!(await this.actions.apply([{ proposal, files: choice.map(({ rebased }) => rebased) }], ctx))) return;
-		}
-	}
-
-	/** Says so if there are none. An apply that another Pi left half done is dealt with first. */
-	private hasNone(ctx: ExtensionContext): boolean {
-		this.recover(ctx);
-		const isEmpty = this.openCount(ctx) === 0;
-		if (isEmpty) notify(ctx, NONE);
-		return isEmpty;
-	}
+/** A model that is told to go ahead tries to make its tested change once more. */
+function wayToApply(names: readonly string[]): string {
+	if (names.length === 0) return "";
+	const name = names.length === 1 ? names[0] : `<${names.join("|")}>`;
+	return ` If the user wants what you tried applied, run \`experiment apply ${name}\`.`;
 }

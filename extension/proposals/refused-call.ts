@@ -101,7 +101,8 @@ async function joined(
 	return { ...proposal, files: proposal.files.map((other) => (other === old ? file : other)) };
 }
 
-function fitting(proposal: Proposal): Proposal {
+/** Throws a clause if one entry cannot hold it. */
+export function fitting(proposal: Proposal): Proposal {
 	if (sizeOf(proposal) > MAX_ENTRY_BYTES) throw new Error(`it takes more than ${MAX_ENTRY_BYTES / MIB} MiB compressed`);
 	return proposal;
 }

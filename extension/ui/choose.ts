@@ -6,8 +6,9 @@ export async function choose<Item>(
 	title: string,
 	items: readonly Item[],
 	label: (item: Item) => string,
+	signal?: AbortSignal,
 ): Promise<Item | undefined> {
 	const labels = items.map((item, index) => `${index + 1}. ${label(item)}`);
-	const chosen = await ctx.ui.select(title, labels);
+	const chosen = await ctx.ui.select(title, labels, { signal });
 	return chosen === undefined ? undefined : items[labels.indexOf(chosen)];
 }

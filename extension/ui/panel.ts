@@ -3,7 +3,7 @@ import { type Component, SelectList, type TUI, wrapTextWithAnsi } from "@earendi
 import { Scroller } from "./scroller.ts";
 
 /** The rows that Pi's footer and status line need around a dialog. */
-const RESERVED_ROWS = 6;
+export const RESERVED_ROWS = 6;
 const MIN_BODY_ROWS = 3;
 
 export interface PanelOptions {
@@ -24,34 +24,37 @@ export interface PanelOptions {
 }
 
 /** A dialog of the TUI, with text that scrolls above a list of choices. Gives the index chosen, or nothing. */
-export async function showPanel(ctx: ExtensionContext, options: PanelOptions): Promise<number | undefined> {
+export function showPanel(ctx: ExtensionContext, options: PanelOptions): Promise<number | undefined> {
 	const { signal, title, kind = "permission" } = options;
+	const create = (tui: TUI, theme: Theme, done: (index: number | undefined) => void): Panel =>
+		new Panel(options, tui, theme, done);
+	return showCustom(ctx, create, signal, { blocked: { kind, message: title } });
+}
+
+/** Pi's `custom`, with a signal that dismisses it. */
+export async function showCustom<Answer>(
+	ctx: ExtensionContext,
+	create: (tui: TUI, theme: Theme, done: (answer: Answer | undefined) => void) => Component,
+	signal: AbortSignal | undefined,
+	options: Parameters<ExtensionContext["ui"]["custom"]>[1],
+): Promise<Answer | undefined> {
 	if (signal?.aborted) return undefined;
 	let dismiss = (): void => {};
 	const onAbort = (): void => dismiss();
 	signal?.addEventListener("abort", onAbort);
 	try {
-		return await ctx.ui.custom<number | undefined>(
-			(tui, theme, _keybindings, done) => {
-				dismiss = () => done(undefined);
-				return new Panel(options, tui, theme, done);
-			},
-			{ blocked: { kind, message: title } },
-		);
+		return await ctx.ui.custom<Answer | undefined>((tui, theme, _keybindings, done) => {
+			dismiss = () => done(undefined);
+			return create(tui, theme, done);
+		}, options);
 	} finally {
 		signal?.removeEventListener("abort", onAbort);
 	}
 }
 
 /** Shows a text with choices: in a panel in the TUI, and in a selector's title over RPC. Dismissing it gives the first. */
-export async function review(
-	ctx: ExtensionContext,
-	title: string,
-	text: string,
-	choices: string[],
-	paint = (plain: string): string => plain,
-): Promise<number> {
-	if (ctx.mode === "tui") return (await showPanel(ctx, { title, body: () => paint(text).split("\n"), choices })) ?? 0;
+export async function review(ctx: ExtensionContext, title: string, text: string, choices: string[]): Promise<number> {
+	if (ctx.mode === "tui") return (await showPanel(ctx, { title, body: () => text.split("\n"), choices })) ?? 0;
 	return Math.max(0, choices.indexOf((await ctx.ui.select(`${title}\n${text}`, choices)) ?? ""));
 }
 

@@ -7,6 +7,8 @@ import { matchesKey, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 export class Scroller {
 	private readonly source: (width: number) => readonly string[];
 	private lines: readonly string[] = [];
+	/** The row at which each line of the source starts. */
+	private starts: readonly number[] = [];
 	private width = 0;
 	private height = 1;
 	private first = 0;
@@ -36,7 +38,7 @@ export class Scroller {
 	}
 
 	render(width: number, height: number): string[] {
-		if (width !== this.width) this.lines = this.source(width).flatMap((line) => wrapTextWithAnsi(line, width));
+		if (width !== this.width) this.wrap(width);
 		this.width = width;
 		this.height = Math.max(1, height);
 		const found = this.target ? this.lines.findIndex(this.target) : -1;
@@ -58,11 +60,26 @@ export class Scroller {
 		return this.first;
 	}
 
+	/** Where a line of the source starts once it is wrapped. For any other number, that is the end. */
+	rowOf(line: number): number {
+		return this.starts[line] ?? this.lines.length;
+	}
+
 	shows(line: number): boolean {
 		return line >= this.first && line < this.first + this.height;
 	}
 
 	scrollTo(line: number): void {
 		this.first = Math.max(0, Math.min(line, this.lines.length - this.height));
+	}
+
+	private wrap(width: number): void {
+		const lines: string[] = [];
+		this.starts = this.source(width).map((line) => {
+			const start = lines.length;
+			for (const row of wrapTextWithAnsi(line, width)) lines.push(row);
+			return start;
+		});
+		this.lines = lines;
 	}
 }

@@ -1,6 +1,8 @@
 // For a dialog that the user did not ask for, which must give way when they type.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { decodeKittyPrintable, isKeyRelease } from "@earendil-works/pi-tui";
+import { messageOf } from "../../lib/text.ts";
+import { notify } from "./notify.ts";
 
 const PASTE = "\u001b[200~";
 
@@ -20,5 +22,31 @@ export async function untilTyping<Answer>(
 		return await show(AbortSignal.any([signal, typing.signal]));
 	} finally {
 		stopListening();
+	}
+}
+
+/** Opens a dialog, with the signal that closes it if it has to give way. */
+export type Show = <Answer>(open: (signal: AbortSignal | undefined) => Promise<Answer>) => Promise<Answer>;
+
+/** For a dialog that the user has asked for. */
+export const ASKED: Show = (open) => open(undefined);
+
+/** One series of dialogs at a time, for which nothing waits: Pi holds back prompts until a hook or a command returns. */
+export class UnaskedDialogs {
+	private current: AbortController | undefined;
+
+	/** Once one dialog has given way, the later ones do not open. */
+	start(ctx: ExtensionContext, work: (show: Show) => Promise<unknown>): void {
+		this.withdraw();
+		if (!ctx.hasUI) return;
+		const series = new AbortController();
+		this.current = series;
+		const show: Show = (open) =>
+			untilTyping(ctx, series.signal, (closes) => open(closes).finally(() => closes.aborted && series.abort()));
+		work(show).catch((error: unknown) => series.signal.aborted || notify(ctx, messageOf(error), "error"));
+	}
+
+	withdraw(): void {
+		this.current?.abort();
 	}
 }

@@ -4,6 +4,7 @@ import { BACKENDS, startOn } from "./backends.ts";
 import { writeFiles } from "./files.ts";
 import { bash } from "./model.ts";
 import { variantIf } from "./speed.ts";
+import { createWorld } from "./world.ts";
 
 /** Defines the same tests on each backend. `start` gives a Pi in discuss mode, whose git has an identity. */
 export function onEachBackend(define) {
@@ -20,11 +21,19 @@ export function onEachBackend(define) {
 	}
 }
 
+/** A Pi in discuss mode on a terminal of 24 rows. With `stays`, its last screen can be read after it has quit. */
+export async function onScreen(backend, { columns = 80, stays = false, ...options } = {}) {
+	const world = await createWorld({ ...options, settings: { backend } });
+	world.useOwnTemp();
+	if (stays) world.launch = (argv) => ["sh", "-c", '"$@"; read -r _', "sh", ...argv];
+	return { world, pi: await world.tui(["--discuss"], { columns, rows: 24, ready: "💬 discuss" }) };
+}
+
 /** Runs the commands as one experiment, and gives what the model is told of its end, apart from the lack of a check. */
 export async function tried(pi, ...commands) {
 	return (await pi.tries("experiment start e", ...commands, "experiment stop"))
 		.at(-1)
-		.replace(/ Not checked\.| Do not call it tested[^.]*\./g, "");
+		.replace(/ Not checked\.| See \/discuss proposals\.| Do not call it tested[^.]*\./g, "");
 }
 
 /** The text of the dialog for the only open proposal. */

@@ -5,7 +5,6 @@ import { vi } from "vitest";
 import { Project } from "../../extension/proposals/project.ts";
 import { Proposals } from "../../extension/proposals/proposals.ts";
 import { proposalText, viewsOf } from "../../extension/proposals/review/view.ts";
-import { Ledger } from "../../extension/proposals/store/ledger.ts";
 import { changesTo } from "./changes.ts";
 import { scratch } from "./scratch.ts";
 
@@ -18,9 +17,20 @@ export function offline(cwd) {
 		appendEntry: (type, data) => log.appendCustomEntry(type, JSON.parse(JSON.stringify(data))),
 		sendMessage: ({ content }) => told.push(content),
 	};
-	const ctx = { cwd, sessionManager: log, hasUI: true, ui: { setStatus() {}, notify: (text) => said.push(text) } };
-	const proposals = new Proposals(pi, (name) => `/${name}`);
-	const views = () => viewsOf(new Ledger(pi).open(ctx), new Project(cwd));
+	const ctx = {
+		cwd,
+		sessionManager: log,
+		hasUI: true,
+		isIdle: () => true,
+		ui: { setStatus() {}, notify: (text) => said.push(text) },
+	};
+	const proposals = new Proposals({
+		pi,
+		commandName: (name) => `/${name}`,
+		modes: { current: "discuss" },
+		untold() {},
+	});
+	const views = async () => viewsOf(await proposals.ledger.survey(ctx), new Project(cwd));
 	return {
 		log,
 		ctx,
@@ -37,12 +47,12 @@ export function offline(cwd) {
 				.text;
 		},
 		/** Gives what the user is told. */
-		async apply() {
-			await proposals.applyAll(ctx);
+		async apply(name = "") {
+			await proposals.requests.apply(name, ctx);
 			return said.at(-1);
 		},
 		async undo() {
-			await proposals.undo(ctx);
+			await proposals.requests.undo(ctx);
 			return said.at(-1);
 		},
 		labels: async () => (await views()).map(({ label }) => label),

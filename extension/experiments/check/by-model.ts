@@ -21,7 +21,7 @@ export interface Checked extends Made {
 /** Checks the proposal that a running experiment would give if it ended now. */
 export async function checkExperiment(
 	command: string,
-	{ changes, leftOut, ...rest }: Changes & Surroundings & { signal: AbortSignal },
+	{ changes, leftOut, isTyped, ...rest }: Changes & Surroundings & { signal: AbortSignal; isTyped: boolean },
 	shell: CallShell,
 	ctx: ExtensionContext,
 ): Promise<Checked> {
@@ -30,6 +30,6 @@ export async function checkExperiment(
 	const files = await rebase({ id: "", experiment: "", files: fitted.files }, project);
 	const made = await withProgress(ctx, (onRun) => makeCheck({ ...rest, command, files, project, onRun }, shell));
 	const result = resultOf(made.findings);
-	const report = reportOf(made, files.length > 0, omissionsOf([...leftOut, ...fitted.omitted], project));
+	const report = reportOf(made, isTyped, files.length > 0, omissionsOf([...leftOut, ...fitted.omitted], project));
 	return { ...made, report, summary: summary(result), isPass: isPass(result) };
 }

@@ -3,16 +3,26 @@ import { leftOutSentence, type Omission } from "../../proposals/store/omissions.
 import { lastLines, type Made } from "./runs.ts";
 
 const FAILURE_LINES = 30;
+const TITLES = { with: "With", without: "Without", "original tests": "With, on the original tests" };
 
-/** What the model is told of a check. It gets more of a run that it has to mend. */
-export function reportOf({ findings, outputs }: Made, hasChanges: boolean, leftOut: readonly Omission[]): string {
+/** What the model is told of a check. It gets more of a run that it has to mend, and the command only if it did not type it. */
+export function reportOf(
+	{ findings, outputs }: Made,
+	isTyped: boolean,
+	hasChanges: boolean,
+	leftOut: readonly Omission[],
+): string {
 	const runs = findings.runs.map((run) =>
 		run.kind === "without" || run.status === 0
 			? run
 			: { ...run, tail: lastLines(outputs.get(run.kind) ?? "", FAILURE_LINES) },
 	);
 	const result = resultOf({ ...findings, runs });
-	const lines = [...headLines(result), ...runLines(result), adviceOn(result, hasChanges, leftOut)];
+	const lines = [
+		...headLines(result, isTyped ? "" : undefined),
+		...runLines(result, TITLES),
+		adviceOn(result, hasChanges, leftOut),
+	];
 	return `${lines.join("\n").trimEnd()}\n`;
 }
 

@@ -25,13 +25,11 @@ const LIMITS: Readonly<Record<Limit, string>> = {
 };
 
 export function experimentNote(name: string): string {
-	return `In experiment "${name}"; the project is unchanged.`;
+	return `In copy "${name}", not the project.`;
 }
 
 export function lostNote(lost: LostFiles | undefined): string {
-	if (!lost || (lost.paths.length === 0 && !lost.isComplete))
-		return "Whatever it wrote in the project was thrown away.";
-	if (lost.paths.length === 0) return "No project files written, ignored ones aside.";
+	if (!lost?.paths.length) return "Whatever it wrote in the project was thrown away.";
 	return `Changes thrown away: ${listed(lost.paths, lost.isComplete)}.`;
 }
 

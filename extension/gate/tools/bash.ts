@@ -18,7 +18,7 @@ import { withoutPreload } from "../../mode/children.ts";
 import type { PiShell } from "../../pi/shell.ts";
 import type { SettingsStore } from "../../settings/store.ts";
 import type { LocalPortsQuestion } from "../ask/local-ports.ts";
-import type { SandboxAction } from "../decide.ts";
+import type { Action, SandboxAction } from "../decide.ts";
 import type { Decider } from "../decider.ts";
 import { commandNotes } from "../messages/command-notes.ts";
 import { type ToolResult, withNotes, withoutText } from "../messages/results.ts";
@@ -39,7 +39,7 @@ export interface BashNeeds {
 	readonly localPorts: LocalPortsQuestion;
 }
 
-type ExecOptions = Parameters<BashOperations["exec"]>[2];
+export type ExecOptions = Parameters<BashOperations["exec"]>[2];
 
 const NOT_RUN = 126;
 const MAX_TIMEOUT_SECONDS = (2 ** 31 - 1) / 1000;
@@ -60,6 +60,7 @@ interface SegmentOptions extends Partial<Pick<Io, "input" | "stdout">> {
 
 /** One call of the tool, which is one command or the segments between its `experiment` words. */
 export class BashCall implements CallShell {
+	readonly isUsers: boolean = false;
 	private readonly needs: BashNeeds;
 	private readonly ctx: ExtensionContext;
 	private readonly options: ExecOptions;
@@ -82,16 +83,9 @@ export class BashCall implements CallShell {
 			if (!(timeout > 0 && timeout <= MAX_TIMEOUT_SECONDS))
 				throw new Error(`Invalid timeout: give a number of seconds above 0, up to ${MAX_TIMEOUT_SECONDS}`);
 			if (!existsSync(cwd)) throw new Error(`The working folder does not exist: ${cwd}`);
-			call = new BashCall(needs, ctx, options, notes);
-			try {
-				return { exitCode: await body(call, command) };
-			} catch (error) {
-				if (STOPPED.test(messageOf(error))) throw error;
-				if (options.signal?.aborted) throw new Error("aborted");
-				const what = call.hasRunShell || notes.size > 0 ? "The rest of this command" : "It";
-				notes.add(`${what} did not run: ${messageOf(error).replace(/\.?$/, ".")}`);
-				return { exitCode: NOT_RUN };
-			}
+			const own = new BashCall(needs, ctx, options, notes);
+			call = own;
+			return { exitCode: await own.attempt(() => body(own, command)) };
 		};
 		const result = await runWith(createBashToolDefinition(ctx.cwd, { operations: { exec } }) as ToolDefinition);
 		return withNotes(call?.hasRunShell ? result : withoutText(result, "(no output)"), [...notes]);
@@ -110,11 +104,25 @@ export class BashCall implements CallShell {
 		this.notes = notes;
 	}
 
+	/** Gives the exit status of `work`. An error becomes a note, but for those that tell Pi of an interrupt or a timeout. */
+	async attempt(work: () => Promise<number>): Promise<number> {
+		try {
+			return await work();
+		} catch (error) {
+			if (STOPPED.test(messageOf(error))) throw error;
+			if (this.options.signal?.aborted) throw new Error("aborted");
+			const what = this.hasRunShell || this.notes.size > 0 ? "The rest of this command" : "It";
+			this.note(`${what} did not run: ${messageOf(error).replace(/\.?$/, ".")}`);
+			return NOT_RUN;
+		}
+	}
+
 	print(output: Buffer): void {
 		this.options.onData(output);
 	}
 
-	note(sentence: string): void {
+	note(sentence: string, replaced = ""): void {
+		this.notes.delete(replaced);
 		if (sentence) this.notes.add(sentence);
 	}
 
@@ -122,10 +130,12 @@ export class BashCall implements CallShell {
 		return this.needs.renewal.withSession(this.ctx, work);
 	}
 
-	async run({ command, mayExit }: Segment, input: Buffer | undefined): Promise<{ status: number; hasExited: boolean }> {
-		const { decider, experiments } = this.needs;
-		const isInExperiment = experiments.current !== undefined;
-		const { action } = await decider.about({ toolName: "bash", input: { command } }, this.ctx, { isInExperiment });
+	async run(
+		{ command, mayExit }: Segment,
+		input: Buffer | undefined,
+		isInside: boolean,
+	): Promise<{ status: number; hasExited: boolean }> {
+		const action = await this.actionFor(command, isInside);
 		if ("reason" in action) throw new Error(action.reason);
 		let hasExited = mayExit;
 		const stdout = (chunk: Buffer): void => {
@@ -148,6 +158,11 @@ export class BashCall implements CallShell {
 			this.needs,
 			this.ctx,
 		);
+	}
+
+	protected async actionFor(command: string, isInExperiment: boolean): Promise<Action> {
+		return (await this.needs.decider.about({ toolName: "bash", input: { command } }, this.ctx, { isInExperiment }))
+			.action;
 	}
 
 	private async runOnHost(command: string, onData: (chunk: Buffer) => void): Promise<number> {

@@ -82,7 +82,7 @@ function runFileTool(
 		if (!experiment && name !== "edit" && name !== "write") return result;
 		const isFull = result.isError && guessFailure(outputOf(result), "disk full");
 		return withNotes(result, [
-			experiment ? experimentNote(experiment.name) : "A private temp file; the real folder is unchanged.",
+			experiment ? experimentNote(experiment.name) : "This temp file is private: only your own calls see it.",
 			...(isFull ? [sizeLimitNote(needs.settings.current.sizeLimitMiB)] : []),
 		]);
 	});

@@ -52,7 +52,8 @@ export async function carriedOver(
 	return carried;
 }
 
-async function together(
+/** Both changes to one file, or nothing if they conflict. `edits` are the calls that made the second. */
+export async function together(
 	first: KnownChange,
 	second: KnownChange,
 	edits: Rebased["file"]["edits"],

@@ -105,7 +105,7 @@ async function outcome(
 }
 
 /** An edit that only adds text still finds its place after the user has made it by hand. */
-function wouldRepeat({ edits = [] }: PackedFile, bytes: Buffer): boolean {
+export function wouldRepeat({ edits = [] }: PackedFile, bytes: Buffer): boolean {
 	const text = bytes.toString().replaceAll("\r\n", "\n");
 	return edits.flat().some(({ oldText, newText }) => newText.includes(oldText) && text.includes(newText));
 }

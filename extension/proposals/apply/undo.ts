@@ -2,7 +2,7 @@ import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-a
 import { lineage } from "../../../lib/paths.ts";
 import { causeOf } from "../../../lib/replace-file.ts";
 import { count, some } from "../../../lib/text.ts";
-import { hiddenMessage, requireRoom, store, stored } from "../../pi/log.ts";
+import { requireRoom, store, stored } from "../../pi/log.ts";
 import { notify } from "../../ui/notify.ts";
 import { foldersAbove, isRealFolder, type KnownChange } from "../content.ts";
 import { Project } from "../project.ts";
@@ -19,8 +19,10 @@ const ENTRY = "proposal-undo";
 export class UndoHistory {
 	private readonly pi: ExtensionAPI;
 	private readonly ledger: Ledger;
+	private readonly tell: (what: string, text: string, ctx: ExtensionContext) => void;
 
-	constructor(pi: ExtensionAPI, ledger: Ledger) {
+	constructor(pi: ExtensionAPI, ledger: Ledger, tell: UndoHistory["tell"]) {
+		this.tell = tell;
 		this.pi = pi;
 		this.ledger = ledger;
 	}
@@ -54,11 +56,14 @@ export class UndoHistory {
 		return failure;
 	}
 
-	/** Takes back the last apply, all of it or none, and tells the user and the model. */
-	async undo(ctx: ExtensionContext): Promise<void> {
-		const refuse = (text: string): void => notify(ctx, text, "warning");
+	/** Takes back the last apply, all of it or none, and tells the user and the model. Returns true if it did. */
+	async undo(ctx: ExtensionContext): Promise<boolean> {
+		const refuse = (text: string): false => {
+			notify(ctx, text, "warning");
+			return false;
+		};
 		const id = lastApply(ctx);
-		if (!id) return notify(ctx, "There is nothing to undo: only an apply of this session can be taken back.");
+		if (!id) return refuse("There is nothing to undo: only an apply of this session can be taken back.");
 		const project = new Project(ctx.cwd);
 		const { nameOf } = project;
 		let record: UndoRecord | undefined;
@@ -104,11 +109,11 @@ export class UndoHistory {
 		try {
 			this.reopen(record, ctx);
 			this.spend(id);
-			const text = `[PROPOSAL UNDONE]\nThe user undid the apply to ${names}. ${reopened} The mode has not changed.`;
-			this.pi.sendMessage(hiddenMessage("proposal-undone", text), { triggerTurn: false });
+			this.tell("undone", `The user undid the apply to ${names}. ${reopened}`, ctx);
 			notify(ctx, `${undone}${kept} ${reopened}`);
+			return true;
 		} catch (error) {
-			refuse(
+			return refuse(
 				`${undone}${kept} The session file could not record that: ${causeOf(error)}. Undo again to reopen the proposal.`,
 			);
 		}

@@ -1,13 +1,14 @@
 // The checks that the user asks for, by a command or in the review.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { causeOf } from "../../../lib/replace-file.ts";
-import { messageOf, oneLine, some, withoutBackticks } from "../../../lib/text.ts";
+import { messageOf, withoutBackticks } from "../../../lib/text.ts";
 import { literalWords } from "../../../policy/shell/lists.ts";
 import { testCommandIn } from "../../../policy/test-command.ts";
 import type { CommandName } from "../../mode/command-names.ts";
 import { notify } from "../../ui/notify.ts";
 import { Project } from "../project.ts";
-import { type Proposal, proposalName } from "../store/entries.ts";
+import { foremost, named, noSuchName, openText } from "../standing.ts";
+import type { Proposal } from "../store/entries.ts";
 import type { Ledger } from "../store/ledger.ts";
 import type { Check } from "./evidence.ts";
 import { headLines, isPass, resultOf, runLines } from "./result.ts";
@@ -29,15 +30,14 @@ export class CheckRequests {
 		this.commandName = commandName;
 	}
 
-	/** `/discuss proposals check <name> [command]` */
-	async command(text: string, runCheck: RunCheck, ctx: ExtensionContext): Promise<void> {
-		const asked = this.parse(text, ctx);
+	/** `/discuss proposals check <name> [command]`. Returns true if the check passes. */
+	async command(text: string, runCheck: RunCheck, ctx: ExtensionContext): Promise<boolean> {
+		const asked = await this.parse(text, ctx);
 		if (typeof asked === "string") notify(ctx, `Nothing was checked. ${asked}`, "warning");
 		const check = typeof asked === "string" ? undefined : await this.run(asked.proposal, asked.command, runCheck, ctx);
 		const result = check && resultOf(check);
-		const hasPassed = result !== undefined && isPass(result);
 		if (result) notify(ctx, [...headLines(result), ...runLines(result)].join("\n"));
-		if (!hasPassed && !ctx.hasUI) process.exitCode = 1;
+		return result !== undefined && isPass(result);
 	}
 
 	/** Stores the check with the proposal. If there can be none, it tells the user why. */
@@ -60,20 +60,15 @@ export class CheckRequests {
 	}
 
 	/** Returns a sentence on what is wrong, if anything is. */
-	private parse(text: string, ctx: ExtensionContext): { proposal: Proposal; command: string } | string {
+	private async parse(text: string, ctx: ExtensionContext): Promise<{ proposal: Proposal; command: string } | string> {
 		const project = new Project(ctx.cwd);
-		const open = this.ledger.open(ctx);
-		if (open.length === 0) return "There are no proposals.";
+		const all = await this.ledger.survey(ctx);
 		const [name = ""] = text.split(/\s/, 1);
-		const named = open.filter((one) => !name || proposalName(one, project) === name);
-		const own = named.length > 1 && name ? named.filter(({ isSetAside }) => !isSetAside) : named;
-		const proposal = own.length === 1 ? own[0] : /^\d+$/.test(name) ? open[Number(name) - 1] : undefined;
+		const [only, another] = foremost(name ? named(name, all, project) : all);
 		const usage = `${this.commandName("discuss")} proposals check <name or number> <command>`;
-		if (!proposal) {
-			const list = open.map((one, index) => `${index + 1}. ${proposalName(one, project)}`);
-			const fault = named.length === 0 ? `No proposal is named "${oneLine(name, 60)}".` : "Which proposal?";
-			return `${fault} Type ${usage}. Open: ${some(list, 20)}.`;
-		}
+		if (!only) return noSuchName(name, all, project) + (all.length > 0 ? ` Type ${usage}.` : "");
+		if (another) return `Which proposal? ${openText(all, project)} Type ${usage}.`;
+		const { proposal } = only;
 		const command = unquoted(text.slice(name.length).trim()) || commandFor(proposal);
 		return command ? { proposal, command } : `No command is known for it. Type ${usage}.`;
 	}

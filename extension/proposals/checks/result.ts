@@ -71,17 +71,17 @@ function warnings({ check }: Result): string[] {
 	];
 }
 
-/** The headline, the command and the warnings. */
+/** The headline, the command unless it is empty, and the warnings. */
 export function headLines(result: Result, command = result.check?.command): string[] {
-	const shown = command === undefined ? [] : [`$ ${oneLine(command, 1000)}`];
+	const shown = command ? [`$ ${oneLine(command, 1000)}`] : [];
 	return [headline(result), ...shown, ...warnings(result).map((warning) => `! ${warning}`)];
 }
 
 /** Each run's status and last lines. The bar keeps output from passing for our own words. */
-export function runLines({ check }: Result): string[] {
+export function runLines({ check }: Result, titles = RUN_TITLES): string[] {
 	const runs = (check?.runs ?? []).flatMap(({ kind, status, tail, doubt }) => {
-		const end = [status !== undefined && `exit status ${status}${doubt ? ", which does not count." : ""}`, doubt];
-		const title = `${RUN_TITLES[kind]}: ${oneLine(end.filter(Boolean).join(" "), 1500)}`;
+		const end = [status !== undefined && `exit ${status}${doubt ? ", which does not count." : ""}`, doubt];
+		const title = `${titles[kind]}: ${oneLine(end.filter(Boolean).join(" "), 1500)}`;
 		return [title, ...tail.map((line) => `│ ${oneLine(line, 300)}`)];
 	});
 	const packages = check?.packages.length

@@ -7,7 +7,7 @@ import { type Hunk, hunksBetween, isBinary, linesOf } from "./lines.ts";
 const CONTEXT_LINES = 3;
 const FEW_REMOVED_LINES = 40;
 const MAX_LINE_LENGTH = 2000;
-const USUAL_MODES = [0o644, 0o664, 0o755, 0o775];
+export const USUAL_MODES = [0o644, 0o664, 0o755, 0o775];
 const EMPTY = Buffer.alloc(0);
 
 /** A change, compared line by line. Without `hunks` it is not text, or too large. */

@@ -31,13 +31,19 @@ export function diffOutput(changes: readonly Change[], style: DiffStyle, cwd: st
 function exactPatch(comparison: Comparison, name: string): Buffer {
 	const { before, after } = comparison.change;
 	const quoted = (side: string): string => (/[\p{Cc}"\\]/u.test(name) ? JSON.stringify(side + name) : side + name);
-	const hunks = hunkLines([...rowsOf(comparison, Infinity)], ({ line }) => line.replace(/\n$/, ""));
+	const hunks = exactHunks(comparison);
 	const isPlain = [before, after].every((content) => content === "unknown" || content?.kind !== "link");
 	const notes = facts(comparison).map((fact) => `(${oneLine(name, 200)}: ${fact})\n`);
 	if (hunks.length === 0 || !isPlain)
 		return Buffer.from(notes.join("") || `(${oneLine(name, 200)}: an empty file, ${after ? "new" : "deleted"})\n`);
 	const head = `--- ${before ? quoted("a/") : "/dev/null"}\n+++ ${after ? quoted("b/") : "/dev/null"}\n`;
-	return Buffer.concat([Buffer.from(notes.join("") + head), fromLines([hunks.join("\n"), "\n"])]);
+	return Buffer.concat([Buffer.from(notes.join("") + head), hunks]);
+}
+
+/** The hunks of a unified diff, byte for byte. */
+export function exactHunks(comparison: Comparison): Buffer {
+	const lines = hunkLines([...rowsOf(comparison, Infinity)], ({ line }) => line.replace(/\n$/, ""));
+	return fromLines(lines.map((line) => `${line}\n`));
 }
 
 /** The changes as a unified diff for the model to read. Past a bound, files get only their counts. */

@@ -1,69 +1,102 @@
-import { type ExtensionContext, renderDiff } from "@earendil-works/pi-coding-agent";
+// The review of one proposal, up to the user's decision.
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { count, oneLine } from "../../../lib/text.ts";
+import { choose } from "../../ui/choose.ts";
 import { chooseSeveral } from "../../ui/choose-several.ts";
 import { review } from "../../ui/panel.ts";
+import type { Show } from "../../ui/unasked.ts";
+import { changesOf } from "../apply/rebase.ts";
 import { commandFor } from "../checks/requests.ts";
+import { bytesOf, type KnownChange } from "../content.ts";
+import { forEditor, isEditable, withEdits } from "./editing.ts";
+import { showPage } from "./screen.ts";
 import { diffText, type FileView, listed, proposalText, type View } from "./view.ts";
 
-const CHOICES = ["Keep for later", "Apply", "Discard"];
-const FILE_CHOICES = ["Show one file", "Choose files to apply"];
+export const KEEP = "Keep for later";
 
-/** Shows one proposal. Gives the files to apply, or what else to do. Dismissing the dialog keeps the proposal. */
+export type Decision =
+	| { readonly do: "keep" | "discard" | "try" }
+	| { readonly do: "apply"; readonly files: readonly FileView[] }
+	| { readonly do: "check"; readonly command: string }
+	| { readonly do: "edit"; readonly change: KnownChange }
+	| { readonly do: "ask"; readonly note: string };
+
+/** What follows a choice. With no decision, the proposal is shown again. */
+type Step = () => Decision | undefined | Promise<Decision | undefined>;
+
+/** Dismissing the dialog keeps the proposal. */
 export async function reviewProposal(
 	view: View,
+	canTry: boolean,
+	show: Show,
 	ctx: ExtensionContext,
-): Promise<"keep" | "discard" | { readonly check: string } | readonly FileView[]> {
+): Promise<Decision> {
 	const { files, proposal, result } = view;
 	const command = commandFor(proposal);
 	const isAgain = command !== undefined && result.state !== "unchecked";
-	const check = isAgain ? "Check again" : `Check with ${command ? oneLine(command, 60) : "a command"}…`;
-	const choices = [...CHOICES, ...(files.length > 1 ? FILE_CHOICES : []), check];
-	const colour =
-		result.state === "fails" ? "error" : result.state === "proven" && !result.hasMovedOn ? "success" : "warning";
-	const text = proposalText(view);
-	const paint = (plain: string): string =>
-		renderDiff(plain)
-			.split("\n")
-			.map((painted, index) =>
-				index === 0 ? ctx.ui.theme.fg(colour, lines[0] ?? "") : (highlighted(lines[index] ?? "", ctx) ?? painted),
-			)
-			.join("\n");
-	const lines = text.split("\n");
+	const hasSeveral = files.length > 1;
+	// A running experiment would replace the edit when it ends.
+	const editable = ctx.isIdle() ? files.filter((file) => textOf(file) !== undefined) : [];
+	const steps: Record<string, Step | false> = {
+		[KEEP]: () => ({ do: "keep" }),
+		Apply: () => ({ do: "apply", files }),
+		Discard: () => ({ do: "discard" }),
+		"Show one file": hasSeveral && (() => showFile(files, ctx)),
+		"Choose files to apply": hasSeveral && (() => chooseFiles(files, ctx)),
+		"Try it": canTry && (() => ({ do: "try" })),
+		"Edit a file": editable.length > 0 && (() => editFile(editable, hasSeveral, ctx)),
+		async "Ask for changes"() {
+			const note = (await ctx.ui.editor("What should the model change?"))?.trim();
+			return note ? { do: "ask", note } : undefined;
+		},
+		async [isAgain ? "Check again" : `Check with ${command ? oneLine(command, 60) : "a command"}…`]() {
+			const chosen = isAgain ? command : (await ctx.ui.editor("The command to check it with", command))?.trim();
+			return chosen ? { do: "check", command: chosen } : undefined;
+		},
+	};
+	const page = {
+		title: `Proposal: ${view.label}`,
+		text: proposalText(view),
+		colour:
+			result.state === "fails" ? "error" : result.state === "proven" && !result.hasMovedOn ? "success" : "warning",
+		choices: Object.keys(steps).filter((choice) => steps[choice]),
+	} as const;
 	for (;;) {
-		switch (choices[await review(ctx, `Proposal: ${view.label}`, text, choices, paint)]) {
-			case "Apply":
-				return files;
-			case "Discard":
-				return "discard";
-			case "Show one file":
-				await showFile(files, ctx);
-				break;
-			case "Choose files to apply": {
-				const labels = files.map((file) => listed(file).trimStart());
-				const ticked = await chooseSeveral(ctx, "Files to apply", labels, (amount) => `Apply ${count(amount, "file")}`);
-				if (ticked?.length) return ticked.flatMap((index) => files[index] ?? []);
-				break;
-			}
-			case check: {
-				const chosen = isAgain ? command : (await ctx.ui.editor("The command to check it with", command))?.trim();
-				if (chosen) return { check: chosen };
-				break;
-			}
-			default:
-				return "keep";
-		}
+		const choice = await show((signal) => showPage(page, ctx, signal));
+		const step = page.choices.includes(choice ?? "") && steps[choice ?? ""];
+		const decision = step ? await step() : ({ do: "keep" } as const);
+		if (decision) return decision;
 	}
 }
 
-async function showFile(files: readonly FileView[], ctx: ExtensionContext): Promise<void> {
+async function showFile(files: readonly FileView[], ctx: ExtensionContext): Promise<undefined> {
 	const labels = files.map((file, index) => `${index + 1}. ${listed(file).trimStart()}`);
 	const file = files[(await review(ctx, "Show one file", "", ["Back", ...labels])) - 1];
-	if (file) await review(ctx, file.label, diffText([file], false), ["Back"], renderDiff);
+	if (file) await showPage({ title: file.label, text: diffText([file]), choices: ["Back"] }, ctx);
 }
 
-/** Pi's renderer dims every line that is not a change, and some of those matter most. */
-function highlighted(line: string, { ui: { theme } }: ExtensionContext): string | undefined {
-	if (line.startsWith("! ")) return theme.fg("warning", line);
-	if (line.startsWith("── ")) return theme.bold(line);
-	return /^(?:\$ |With|Used| {2}[a-z])/.test(line) ? line : undefined;
+async function chooseFiles(files: readonly FileView[], ctx: ExtensionContext): Promise<Decision | undefined> {
+	const labels = files.map((file) => listed(file).trimStart());
+	const ticked = await chooseSeveral(ctx, "Files to apply", labels, (amount) => `Apply ${count(amount, "file")}`);
+	return ticked?.length ? { do: "apply", files: ticked.flatMap((index) => files[index] ?? []) } : undefined;
+}
+
+/** What applying would write, if that is text. */
+function textOf({ rebased }: FileView): string | undefined {
+	const bytes = bytesOf(changesOf([rebased])[0]?.after);
+	return bytes && isEditable(bytes) ? bytes.toString() : undefined;
+}
+
+async function editFile(
+	files: readonly FileView[],
+	asks: boolean,
+	ctx: ExtensionContext,
+): Promise<Decision | undefined> {
+	const file = asks ? await choose(ctx, "Edit which file?", files, ({ label }) => label) : files[0];
+	const [change] = changesOf(file ? [file.rebased] : []);
+	if (!file || change?.after?.kind !== "file") return undefined;
+	const text = change.after.bytes.toString();
+	const typed = await ctx.ui.editor(`Edit the proposal's ${file.name}`, forEditor(text));
+	if (typed === undefined || forEditor(typed) === forEditor(text)) return undefined;
+	return { do: "edit", change: { ...change, after: { ...change.after, bytes: Buffer.from(withEdits(text, typed)) } } };
 }

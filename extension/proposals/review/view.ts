@@ -2,15 +2,16 @@ import { relative } from "node:path";
 import type { Change } from "../../../lib/change.ts";
 import { count, oneLine } from "../../../lib/text.ts";
 import { type Ignored, ignoredIn } from "../../../sandbox/changes/ignored.ts";
-import { changesOf, type Rebased, rebase } from "../apply/rebase.ts";
+import { changesOf, type Rebased } from "../apply/rebase.ts";
 import { headLines, type Result, resultsIn, runLines, summary } from "../checks/result.ts";
 import { type Comparison, compare, counts, DiffBudget, facts } from "../diff/diff.ts";
 import { newDeadline } from "../diff/lines.ts";
 import type { Project } from "../project.ts";
+import type { Standing } from "../standing.ts";
 import type { Proposal } from "../store/entries.ts";
 import { takingWork } from "./uncommitted.ts";
 
-const OVERTAKEN = "[overtaken] ";
+export const HEADING = "── ";
 const TAKES_WORK = "takes away your uncommitted work";
 const MAX_LINES = 3000;
 const MAX_CHARACTERS = 200_000;
@@ -18,6 +19,7 @@ const MAX_CHARACTERS = 200_000;
 export interface FileView {
 	readonly rebased: Rebased;
 	readonly comparison: Comparison | undefined;
+	readonly name: string;
 	/** "edit a.ts (+3 -1)", and what else the user should know. */
 	readonly label: string;
 	/** A deletion, a new executable, a link that leaves the project, an ignored file, lost work, or a conflict. */
@@ -33,16 +35,16 @@ export interface View {
 	readonly result: Result;
 }
 
-/** `open` is all the open proposals, oldest first. */
-export async function viewsOf(open: readonly Proposal[], project: Project): Promise<View[]> {
+export async function viewsOf(all: readonly Standing[], project: Project): Promise<View[]> {
 	const deadline = newDeadline();
-	const all: Rebased[][] = [];
-	for (const proposal of open) all.push(await rebase(proposal, project, deadline));
-	const taking = takingWork(all.map(changesOf), project);
+	const taking = takingWork(
+		all.map(({ files }) => changesOf(files)),
+		project,
+	);
 	const ignored = ignoredIn(project.top);
 	const resultFor = resultsIn(project);
-	const results = await Promise.all(open.map(({ check }, index) => resultFor(check, all[index] ?? [])));
-	return open.map((proposal, index) => {
+	const results = await Promise.all(all.map(({ proposal, files }) => resultFor(proposal.check, files)));
+	return all.map(({ proposal, files: rebased, outdated }, index) => {
 		const links = new Map(
 			proposal.files.map(({ path, after }) => [path, after?.kind === "link" ? after.target : undefined]),
 		);
@@ -53,12 +55,12 @@ export async function viewsOf(open: readonly Proposal[], project: Project): Prom
 			deadline,
 			ignored: proposal.experiment === undefined ? undefined : ignored,
 		};
-		const files = (all[index] ?? []).map((item) => fileView(item, context));
+		const files = rebased.map((item) => fileView(item, context));
 		return {
 			proposal,
 			files,
 			result: results[index] as Result,
-			label: labelOf(proposal, files, open.slice(index + 1)),
+			label: labelOf(proposal, files, outdated),
 		};
 	});
 }
@@ -90,32 +92,19 @@ function fileView(rebased: Rebased, { project, links, taking, ignored, deadline 
 	const verb = !after ? "delete" : !before ? "create" : isEdit ? "edit" : "replace";
 	const size = comparison && comparison.added + comparison.removed > 0 ? ` (${counts([comparison])})` : "";
 	const label = [`${verb} ${project.nameOf(path)}${size}`, ...notes].join(" · ");
-	return { rebased, comparison, needsCare, takesWork, label };
+	return { rebased, comparison, needsCare, takesWork, label, name: project.nameOf(path) };
 }
 
-function labelOf(proposal: Proposal, files: readonly FileView[], later: readonly Proposal[]): string {
+function labelOf(proposal: Proposal, files: readonly FileView[], outdated: Standing["outdated"]): string {
 	const { experiment, isSetAside, isUnfinished } = proposal;
 	const takesWork = files.some((file) => file.takesWork);
-	const mark = (takesWork ? "! " : "") + markOf(files.map(({ rebased }) => rebased));
+	const state = outdated ?? (files.some(({ rebased }) => rebased.state === "conflict") && "blocked");
+	const mark = (takesWork ? "! " : "") + (state ? `[${state}] ` : "");
 	const [first] = files;
-	if (experiment === undefined && first && files.length === 1) {
-		const isRewritten = later.some(
-			(other) =>
-				other.experiment === undefined &&
-				other.files.some(({ path, edits }) => path === first.rebased.file.path && !edits),
-		);
-		return isRewritten ? `${OVERTAKEN}${first.label} · a later proposal rewrites the file` : mark + first.label;
-	}
+	if (experiment === undefined && first && files.length === 1) return mark + first.label;
 	const size = counts(files.flatMap(({ comparison }) => comparison ?? []));
 	const name = `${isUnfinished ? "unfinished run of " : isSetAside ? "set aside from " : ""}experiment ${oneLine(experiment ?? "", 60)}`;
 	return `${mark}${name}: ${count(files.length, "file")} (${size})${takesWork ? ` · ${TAKES_WORK}` : ""}`;
-}
-
-function markOf(files: readonly Rebased[]): string {
-	const conflicts = files.filter((file) => file.state === "conflict");
-	if (conflicts.some(({ isOvertaken }) => isOvertaken) || files.every(({ state }) => state === "done"))
-		return OVERTAKEN;
-	return conflicts.length > 0 ? "[blocked] " : "";
 }
 
 /** A line of the list of proposals. */
@@ -129,7 +118,7 @@ export function listed({ label, needsCare }: FileView): string {
 }
 
 /** The files' diffs in the form of Pi's own, each under its label if there are several. */
-export function diffText(files: readonly FileView[], hasHeadings: boolean): string {
+export function diffText(files: readonly FileView[]): string {
 	const budget = new DiffBudget(MAX_LINES, MAX_CHARACTERS);
 	const parts = files.flatMap(({ comparison, label }) => {
 		if (!comparison || comparison.added + comparison.removed === 0 || budget.isFull) return [];
@@ -140,7 +129,7 @@ export function diffText(files: readonly FileView[], hasHeadings: boolean): stri
 			`${sign}${String((sign === "-" ? old : fresh) + 1).padStart(width)} ${text.replaceAll("\t", "  ")}`,
 			...(lacksNewline && sign !== " " ? ["\\ no newline at the end"] : []),
 		]);
-		return [...(hasHeadings ? ["", `── ${label}`] : []), ...lines, ...rest];
+		return [...(files.length > 1 ? ["", HEADING + label] : []), ...lines, ...rest];
 	});
 	const more =
 		budget.isFull && files.length > 1 ? ["", "… The diff is cut here. Each file can be shown by itself."] : [];
@@ -148,11 +137,19 @@ export function diffText(files: readonly FileView[], hasHeadings: boolean): stri
 }
 
 /** All that there is to read about a proposal. A refused edit has no list of files. */
-export function proposalText({ proposal: { experiment, check, commit, leftOut = [] }, files, result }: View): string {
+export function proposalText(view: View): string {
+	const isCall = view.proposal.experiment === undefined && view.files.length === 1;
+	return [...aboutLines(view, !isCall), diffText(view.files)].join("\n").trimEnd();
+}
+
+/** The result of its check, and what it holds and lacks. */
+export function aboutLines(
+	{ proposal: { check, commit, leftOut = [] }, files, result }: View,
+	listsFiles = true,
+): string[] {
 	const head = headLines(result, result.state === "outdated" ? check?.command : undefined);
-	if (experiment === undefined && files.length === 1)
-		return [...head, ...runLines(result), diffText(files, false)].join("\n").trimEnd();
-	const list = (needCare: boolean): string[] => files.filter(({ needsCare }) => needsCare === needCare).map(listed);
+	const list = (needCare: boolean): string[] =>
+		files.filter(({ needsCare }) => listsFiles && needsCare === needCare).map(listed);
 	const elsewhere = commit ? [`! made on commit ${oneLine(commit)}, so it includes all that differs there`] : [];
 	const omitted = (areIgnored: boolean): string[] =>
 		leftOut.flatMap(({ what, why, isIgnored = false }) =>
@@ -160,7 +157,5 @@ export function proposalText({ proposal: { experiment, check, commit, leftOut = 
 		);
 	// What needs care comes first, so that neither output nor a long list can push it out of sight.
 	const care = [...elsewhere, ...omitted(false), ...list(true)];
-	return [...head, ...care, ...runLines(result), ...list(false), ...omitted(true), diffText(files, true)]
-		.join("\n")
-		.trimEnd();
+	return [...head, ...care, ...runLines(result), ...list(false), ...omitted(true)];
 }

@@ -19,7 +19,7 @@ export function relocated(proposal: Proposal, relocate: Relocate): Proposal {
 }
 
 /** Where the project was for an entry that does not say so: the session's own folder, or that of the one it was forked from. */
-export function topOfSession({ sessionManager }: ExtensionContext, project: Project): string {
+export function topOfSession(sessionManager: ExtensionContext["sessionManager"], project: Project): string {
 	const { cwd = project.cwd, parentSession } = sessionManager.getHeader() ?? {};
 	const isHere = real(cwd) === project.cwd;
 	const parent =

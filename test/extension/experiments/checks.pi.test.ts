@@ -33,13 +33,10 @@ onEachBackend((start, backend) => {
 			"ls made; node sum.test.js",
 			"experiment stop",
 		);
-		expect(report).toMatch(
-			/^Check passes, and fails without the change\n\$ node more.*\nWith the change: exit status 0\n│ ok 4\nWithout the change: exit status 1\n│ /,
-		);
+		expect(report).toMatch(/^Check passes, and fails without the change\nWith: exit 0\n│ ok 4\nWithout: exit 1\n│ /);
 		expect(after).toMatch(/made.*No such file.*ok 3/s);
-		expect(ended).toMatch(new RegExp(`2 files.* ${PROVEN}\\.\\]$`));
-		expect(pi.notifications.at(-1)).toContain(PROVEN);
-		expect(world.hash()).toBe(before);
+		expect(ended).toMatch(new RegExp(`more.*, sum\\.js .* ${PROVEN}\\. See /discuss proposals\\.\\]$`));
+		expect([pi.notifications, world.hash()]).toEqual([[], before]);
 		const notice = world.model.userTexts().find((text) => text.startsWith("[DISCUSS"));
 		expect([notice.includes("`experiment check"), notice.length < 1200]).toEqual([true, true]);
 
@@ -80,7 +77,7 @@ onEachBackend((start, backend) => {
 			pi.model
 				.userTexts()
 				.join("\n")
-				.match(/Not checked\. Do not call it tested/g),
+				.match(/Not checked\. See [^.]*\. Do not call it tested/g),
 		).toHaveLength(1);
 
 		const [failed, , filtered, quoted] = await tries(
@@ -141,10 +138,8 @@ onEachBackend((start, backend) => {
 			"rm repro.py; echo 'value = 2' > calc.py; echo '  def test_two(self): assert calc.value == 2' >> test_calc.py",
 			"experiment check python3 -m unittest test_calc.T.test_two",
 		);
-		expect(script).toMatch(
-			/^Check passes, but also without the change\n.*\n! changes what the command runs: repro\.py/,
-		);
-		expect(named).toMatch(/^Check passes, and fails without the change\n.*\nWith the/);
+		expect(script).toMatch(/^Check passes, but also without the change\n! changes what the command runs: repro\.py/);
+		expect(named).toMatch(/^Check passes, and fails without the change\nWith: /);
 	});
 
 	test("a check has the experiment's virtual environment, also when the user repeats it", async () => {
@@ -205,7 +200,7 @@ onEachBackend((start, backend) => {
 			CHECK,
 		);
 		expect(late).toMatch(/^Not checked\n.*: It timed out\.\n+Command timed out/s);
-		expect(hindered).toMatch(/^Not checked\n.*Without the change: exit status 1, which does not count\. Hidden from/s);
+		expect(hindered).toMatch(/^Not checked\n.*Without: exit 1, which does not count\. Hidden from/s);
 		expect(refused).toMatch(/^Discuss mode: `git push`/);
 		expect(proven).toContain(PROVEN);
 		await interrupted(pi, "experiment start e && experiment check 'WAIT'");
@@ -261,7 +256,7 @@ tuiTest.eachWidth("a check is made, stopped and read in the review, at %i column
 	await pi.sees("The command to check it with");
 	pi.press(...Array(11).fill("BSpace"), "Enter");
 	await pi.sees(
-		/Check passes, and fails without the change \$ node sum\.test\.js With the change.*│ ok 3.*Check again/,
+		/Check passes, and fails without the change \$ node sum\.test\.js.*Without the change: exit 1.*\+4 .*Check again/,
 	);
 });
 

@@ -86,7 +86,7 @@ test("a damaged check never passes, and output stays text", () => {
 	const tail = lastLines("a\n10%\r100%\r\n\n\u001b[31mCheck fails\u001b[0m\b\n", 2);
 	const run = { kind: "with", status: 0, tail };
 	const check = { command: "x", change: "", base: { digest: "" }, runs: [run], definers: [], packages: [] };
-	expect(runLines(resultOf(checkIn(check)))).toEqual(["With the change: exit status 0", "│ 100%", "│ Check fails␈"]);
+	expect(runLines(resultOf(checkIn(check)))).toEqual(["With the change: exit 0", "│ 100%", "│ Check fails␈"]);
 	for (const damage of [
 		{ runs: [run, { kind: "without", tail }] },
 		{ base: { commit: "--output=x", digest: "" } },

@@ -10,7 +10,7 @@ import { isRunning } from "../../support/processes.ts";
 import { variantIf } from "../../support/speed.ts";
 import { createWorld, HELPER, removeFromPath, sandboxTest, searchTest, tuiTest } from "../../support/world.ts";
 
-const inside = (output, name = "try") => `${output}\n[In experiment "${name}"; the project is unchanged.]`;
+const inside = (output, name = "try") => `${output}\n[In copy "${name}", not the project.]`;
 const FIRST = [BACKENDS[0], "the current user"];
 const COMMIT = "git -c user.name=T -c user.email=t@t commit";
 
@@ -37,11 +37,11 @@ for (const setup of SETUPS)
 				"experiment stop",
 			);
 			expect(refused).toMatch(/^Discuss mode: `sed -i`.*`experiment start`/s);
-			expect(failing).toMatch(/1 failed.*Experiment "fix" started/s);
+			expect(failing).toMatch(/1 failed.*Started "fix"/s);
 			expect(edited).toBe(inside("Successfully replaced 1 block(s) in sum.js.", "fix"));
-			expect(passing).toMatch(/Tests +1 passed.*In experiment "fix"/s);
+			expect(passing).toMatch(/Tests +1 passed.*In copy "fix", not the project/s);
 			expect(diff).toMatch(/-export const sum = \(a, b\) => a - b;\n\+export const sum = \(a, b\) => a \+ b;/);
-			expect(stopped).toMatch(/project is unchanged.*1 file \(\+1 -1\): sum\.js/);
+			expect(stopped).toMatch(/Proposed, not applied: sum\.js \(\+1 -1\)/);
 			expect(pi.ui("setStatus").map(({ statusText }) => statusText)).toContain("🧪 experiment fix");
 			expect([pi.footer("discuss-mode-experiment"), world.hash()]).toEqual([undefined, before]);
 
@@ -107,8 +107,8 @@ for (const setup of SETUPS)
 				"experiment start && head -n 1 both && experiment discard",
 				`experiment start left && sed -n '1p;$p' b.txt && cat link cache && ./new/file.sh && ls && ${COMMIT} -qam x`,
 			);
-			expect(right).toMatch(/^1\n\n\[Experiment "right" resumed.*is discarded/);
-			expect(left).toMatch(/^left\nmine\nnewer\nwarm\na.txt\nb.txt\ncache\nlink\nnew\n\n\[Experiment "left" resumed/);
+			expect(right).toMatch(/^1\n\n\[Resumed "right".*Discarded/);
+			expect(left).toMatch(/^left\nmine\nnewer\nwarm\na.txt\nb.txt\ncache\nlink\nnew\n\n\[Resumed "left"/);
 			expect([world.hash(), pi.footer("discuss-mode-proposals")]).toEqual([
 				before,
 				expect.stringMatching(/1 proposal/),
@@ -169,7 +169,7 @@ for (const setup of SETUPS)
 				`git -C ${script}.d status --short`,
 			);
 			expect([written, ran, shown, read, repository]).toEqual([
-				expect.stringMatching(/^Successfully wrote.*private temp file/s),
+				expect.stringMatching(/^Successfully wrote.*temp file is private/s),
 				expect.stringMatching(/^42\n/),
 				"console.log(6 * 7)",
 				"console.log(6 * 7)",
@@ -199,7 +199,7 @@ test("misuse says what to type, and nothing of such a command runs", async () =>
 		"experiment start && false && experiment stop",
 		"rm a.txt; experiment discard",
 	);
-	expect([failed, still]).toEqual([expect.not.stringMatching(/ended/), expect.stringMatching(/discarded/)]);
+	expect([failed, still]).toEqual([expect.not.stringMatching(/Ended/), expect.stringMatching(/Discarded/)]);
 
 	writeFiles(world.project, { ".pi/discuss-mode.json": { experiments: false } });
 	const [off, refused] = await pi.tries("experiment start", "rm a.txt");
@@ -239,7 +239,7 @@ test("a stop waits for the calls beside it, and a script's calls work in the exp
 		bash("experiment stop"),
 	]);
 	expect(script).toMatch(/\+b/);
-	expect(stopped).toMatch(/2 files.*b, c/);
+	expect(stopped).toMatch(/: b, c \(/);
 	expect([world.has("b"), world.has("c")]).toEqual([false, false]);
 });
 
@@ -343,7 +343,7 @@ test("with no bubblewrap, a debugging conversation of 15 calls opens no dialog",
 	expect(await pi.says("/discuss status")).toMatch(
 		/Sandbox: (?:landstrip.*no `bwrap`|sandbox-exec).*Self-test passed\./s,
 	);
-	expect(results.slice(3).join("\n")).toMatch(/fail 1.*\n-1\n.*\n-1\n.*fine.*fail 0.*1 file changed.*Its proposal/s);
+	expect(results.slice(3).join("\n")).toMatch(/fail 1.*\n-1\n.*\n-1\n.*fine.*fail 0.*1 file changed.*Proposed/s);
 	expect([results.length, pi.ui("select"), world.hash()]).toEqual([15, [], before]);
 });
 
@@ -352,10 +352,12 @@ test("a stored experiment is told of once, and is the one that a bare start take
 	const fixture = readFileSync(join(import.meta.dirname, "../../fixtures/session-experiment-v1.jsonl"), "utf8");
 	writeFiles(world.root, { "old.jsonl": fixture.replaceAll("/project", world.project) });
 	const pi = await world.rpc("--session", join(world.root, "old.jsonl"));
-	expect(await pi.tries("experiment start; experiment discard")).toEqual([expect.stringMatching(/"second" started/)]);
+	expect(await pi.tries("experiment start; experiment discard")).toEqual([expect.stringMatching(/Started "second"/)]);
 	await pi.prompt("and now?");
 	expect(
-		world.model.userTexts().flatMap((text) => /^\[EXPERIMENT ENDED\]\nExperiment "(\w+)"/.exec(text)?.[1] ?? []),
+		world.model
+			.userTexts()
+			.flatMap((text) => /^\[EXPERIMENT ENDED\]\n(?:Experiment|Ended) "(\w+)"/.exec(text)?.[1] ?? []),
 	).toEqual(["first", "second"]);
 });
 
@@ -372,7 +374,7 @@ tuiTest.eachWidth("the footer shows the experiment, and its end the proposal, at
 	const { promise, resolve } = Promise.withResolvers();
 	world.model.will(bash("experiment start fix"), edit("a.txt", "two", "2"), () => promise);
 	const pi = await world.tui(["--discuss", "would it work?"], { columns });
-	await pi.sees(/Experiment "fix" started.*\+2 2.*🧪 experiment fix/);
+	await pi.sees(/Started "fix".*\+2 2.*🧪 experiment fix/);
 	resolve("It works.");
-	await pi.sees(/It works\..*project is unchanged.*1 proposal/);
+	await pi.sees(/It works\..*Proposed, not applied.*1 proposal/);
 });

@@ -23,7 +23,7 @@ onEachBackend((start, backend) => {
 			`for f in dist/a.js dist/deep/b.js src/lib/gen.js test.log ${caches}; do mkdir -p $(dirname $f); echo x > $f; done`,
 		);
 		expect(said).toMatch(
-			/\.env, src\/lib\/sum\.js\. Left out: dist\/ with a\.js, b\.js, src\/lib\/gen\.js, test\.log \(ignored by git\)\. An ignored/,
+			/\.env, src\/lib\/sum\.js \(\+2 -1\)\. Left out: dist\/ with a\.js, b\.js, src\/lib\/gen\.js, test\.log \(ignored by git\)\. An ignored/,
 		);
 		expect((await reviewed(pi)).split("\n\n")[0].split("\n").slice(2)).toEqual([
 			"! edit .env (+1 -1) · ignored by git",
@@ -41,7 +41,7 @@ onEachBackend((start, backend) => {
 		);
 		expect([seen, ended]).toEqual([
 			expect.stringMatching(/^A=0\nB=2\n/),
-			expect.stringMatching(/src\/lib\/gen\.js, src\/lib\/sum\.js\./),
+			expect.stringMatching(/src\/lib\/gen\.js, src\/lib\/sum\.js \(/),
 		]);
 		pi.answers.push(/^1\./, "Apply");
 		await pi.command("/discuss proposals");
@@ -58,7 +58,7 @@ onEachBackend((start, backend) => {
 		const files = "src/venv/create.py src/lib/cache/lru.js venv/pyvenv.cfg venv/bin/python";
 		const make = `rm -r lib; for f in ${files}; do mkdir -p $(dirname $f); echo x > $f; done`;
 		expect(await tried(pi, edit("lib/mine.js", "mine", "theirs"), make)).toMatch(
-			/1 file \(\+1 -0\): src\/venv\/create\.py\. Left out: src\/lib\/cache\/lru\.js \(ignored/,
+			/: src\/venv\/create\.py \(\+1 -0\)\. Left out: src\/lib\/cache\/lru\.js \(ignored/,
 		);
 	});
 
@@ -90,7 +90,7 @@ onEachBackend((start, backend) => {
 			await pi.tries("experiment start e; experiment discard");
 		}
 		const beside = "mkdir dist; cp dead dist; cp dead $TMPDIR; rm dead; gzip -k a.txt; cat part? > all";
-		expect(await tried(pi, beside)).toMatch(/1 file \(\+0 -1\): dead\./);
+		expect(await tried(pi, beside)).toMatch(/: dead \(\+0 -1\)\./);
 		await pi.tries("experiment start e; experiment discard");
 		await tried(pi, "mv notes.txt notes.local; rm dead; mkdir out; echo built > out/app");
 		expect(await pi.says("/discuss proposals apply")).toMatch(
@@ -104,7 +104,7 @@ onEachBackend((start, backend) => {
 		const bytes = Buffer.from(Array.from({ length: 256 }, (_, byte) => byte));
 		const fix = `echo ${bytes.toString("base64")} | base64 -d > "it's"`;
 		expect(await tried(pi, `${fix}; head -c 4000000 /dev/urandom > big; head -c 70000000 /dev/zero > huge`)).toMatch(
-			/1 file.*Left out: huge \(too large, at 66\.8 MiB\); big \(too large for the proposal\)/,
+			/: it's \(.*Left out: huge \(too large, at 66\.8 MiB\); big \(too large for the proposal\)/,
 		);
 		await pi.stop();
 		const next = await world.rpc("--continue");
@@ -122,7 +122,7 @@ onEachBackend((start, backend) => {
 			"echo edited > ../shared/util.js; echo new > ~/note; rm ~/.gitconfig; mkdir -p ~/.cache/x; echo warm > ~/.cache/x/c";
 		const [wrote, ended] = await pi.tries(`experiment start e; echo x > b.txt; ${writes}`, "experiment stop");
 		expect(ended).toMatch(
-			/Left out: \S*home\/\.gitconfig, \S*home\/note(, \S*shared\/util\.js)? \(outside the project\)\. Do not/,
+			/Left out: \S*home\/\.gitconfig, \S*home\/note(, \S*shared\/util\.js)? \(outside the project\)\. See/,
 		);
 		expect(backend === "bubblewrap" ? ended : wrote).toMatch(/(Left out:|refused writes to) .*shared\/util\.js/);
 		expect(await reviewed(pi)).toMatch(/! left out: .* · outside the project/);
@@ -143,9 +143,7 @@ onEachBackend((start, backend) => {
 			});
 		};
 		const { world, pi } = await start({ projectName: "home/code/app", prepare });
-		expect(await tried(pi, "sed -i s/two/2/ a.txt; echo new > b.txt")).toMatch(
-			/2 files \(\+2 -1\): a\.txt, b\.txt\.\]$/,
-		);
+		expect(await tried(pi, "sed -i s/two/2/ a.txt; echo new > b.txt")).toMatch(/: a\.txt, b\.txt \(\+2 -1\)\.\]$/);
 		await pi.command("/discuss proposals apply");
 		expect(["a.txt", "b.txt"].map(world.read)).toEqual(["one\n2\nthree\n", "new\n"]);
 	});
@@ -167,7 +165,7 @@ test("half of a rename cannot be chosen by itself", async () => {
 		const answer = answers.shift();
 		return options.find((option) => option.match(answer ?? "^$"));
 	};
-	await p.proposals.review(p.ctx);
+	await p.proposals.requests.review("", {}, p.ctx);
 	expect([p.said.at(-1), p.read("old")]).toEqual([
 		expect.stringContaining("old: its content goes to renamed, which is not chosen"),
 		numbered(9),

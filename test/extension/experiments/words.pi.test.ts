@@ -27,10 +27,10 @@ onEachBackend((start) => {
 			"experiment start c; touch c; false && experiment stop || experiment discard; echo after",
 			"set -e; experiment start d; false; experiment discard; echo never",
 		);
-		expect(middle).toMatch(/^old\nnew\nold\nset\n\n\[Experiment "a" started.*has ended.*sub\/f/);
-		expect(kept).toMatch(/has ended(?!.*discarded)/);
-		expect(dropped).toMatch(/^after\n\n\[(?!.*has ended).*discarded/);
-		expect(exited).toMatch(/^(?!.*never).*exited with code 1.*discarded.*did not run, because of/s);
+		expect(middle).toMatch(/^old\nnew\nold\nset\n\n\[Started "a"\. Ended "a".*sub\/f/);
+		expect(kept).toMatch(/Ended(?!.*Discarded)/);
+		expect(dropped).toMatch(/^after\n\n\[(?!.*Ended).*Discarded/);
+		expect(exited).toMatch(/^(?!.*never).*exited with code 1.*Discarded.*did not run, because of/s);
 		expect([pi.footer("discuss-mode-proposals"), world.hash()]).toEqual(["📝 2 proposals", before]);
 	});
 
@@ -45,7 +45,7 @@ onEachBackend((start) => {
 				"[ -f a.txt ] && exit 0; experiment diff >/dev/null; echo never",
 			),
 		).toEqual([
-			expect.stringMatching(/"try" started/),
+			expect.stringMatching(/Started "try"/),
 			expect.stringMatching(/\nb\n(?!.*discarded)/s),
 			expect.stringMatching(/^b \| \+0 -0, new\n\n\[In/),
 			expect.stringMatching(/^after\n\n\[In/),
@@ -62,7 +62,7 @@ onEachBackend((start) => {
 			"experiment start; touch b && false; experiment diff | head -1",
 		);
 		expect(results.slice(0, 3)).toEqual(Array(3).fill(expect.stringMatching(/nothing in this command ran/)));
-		expect(results[3]).toMatch(/"try" started/);
+		expect(results[3]).toMatch(/Started "try"/);
 		expect(await reviewed(pi)).toMatch(/create b$/);
 		expect(world.hash()).toBe(before);
 	});

@@ -38,7 +38,7 @@ onEachBackend((start) => {
 			expect.stringMatching(/^1\n/),
 			expect.stringMatching(/^Successfully/),
 			expect.stringMatching(/^written\n/),
-			expect.stringMatching(/^fixed\n.*has ended/s),
+			expect.stringMatching(/^fixed\n.*Ended/s),
 			expect.stringMatching(/^broken\n.*Ran contained/s),
 		]);
 		expect(world.hash()).toBe(before);

@@ -117,12 +117,41 @@ describe("refused calls", () => {
 		p.put("b", "1\n");
 		fs.chmodSync(p.at("d"), 0o444);
 		expect(await p.labels()).toEqual([
-			"[overtaken] edit a (+1 -1) · cannot be applied: it has changed since it was proposed",
-			"[overtaken] edit b · the file already has this",
-			"[overtaken] edit c (+1 -1) · a later proposal rewrites the file",
 			"[blocked] edit d (+1 -1) · cannot be applied: it is read-only",
 			"replace c (+1 -1)",
+			"[overtaken] edit a (+1 -1) · cannot be applied: it has changed since it was proposed",
+			"[already in the files] edit b · the file already has this",
+			"[redone] edit c (+1 -1)",
 		]);
+		fs.chmodSync(p.at("d"), 0o644);
+		expect(await p.apply()).toMatch(/^Applied 2 proposals to d, c\..* Passed over: a \(overtaken\), c \(redone\)\.$/);
+		expect(p.proposals.openCount(p.ctx)).toBe(0);
+		p.put("a", "one\n");
+		expect(await p.labels()).toContain("edit a (+1 -1)");
+	});
+
+	test.each([
+		["the same change", "2", "1\n2\n3\n4\n"],
+		["that and another", "2", "1\n2\n3\nIV\n"],
+		["that and one on the next line", "two\nmore", "1\ntwo\nmore\nIII\n4\n"],
+		["another version of it", "2", "1\nII\n3\n4\n"],
+	])("an edit is redone by a later experiment with %s", async (_what, edited, tried) => {
+		const p = project({ a: "1\ntwo\n3\n4\n" });
+		await p.edit("a", "two", edited);
+		await p.experiment("e", { a: tried });
+		expect(await p.labels()).toEqual([expect.stringMatching(/^experiment e/), expect.stringMatching(/^\[redone\]/)]);
+		await p.apply();
+		expect([p.read("a"), p.proposals.openCount(p.ctx)]).toEqual([tried, 0]);
+	});
+
+	test("an edit beside an experiment's change is kept, and one that it holds goes when it is discarded", async () => {
+		const p = project({ a: "1\n2\n3\n4\n" });
+		await p.edit("a", "1", "I");
+		await p.edit("a", "4", "IV");
+		await p.experiment("e", { a: "I\n2\n3\n4\n" });
+		await p.proposals.requests.discard("e", p.ctx);
+		await p.apply();
+		expect(p.read("a")).toBe("1\n2\n3\nIV\n");
 	});
 
 	test("an edit keeps the file's mode, its symbolic link and its hard links", async () => {
@@ -152,7 +181,7 @@ describe("bounds", () => {
 		expect(texts[0]).toMatch(/\+ +1 x{81}\n.*\n… 99962 more changed lines not shown$/);
 		expect(texts.join("").length).toBeLessThan(20_000);
 		p.put("b", large.replace("last", "first\nsecond").slice(6));
-		expect(await p.apply()).toMatch(/^Nothing was changed\. b: it has changed/);
+		expect(await p.apply("b")).toMatch(/^Nothing was changed\. b: it has changed/);
 		p.put("b", `${large}mine\n`);
 		await p.apply();
 		expect([p.read("a").length, p.read("b") === `first\nsecond\n${large.slice(6)}mine\n`]).toEqual([81, true]);
@@ -163,7 +192,7 @@ describe("bounds", () => {
 		const changed = lock.replace(/^"A.*\n/gm, (line) => noise(3, line));
 		const p = project({ lock: `top\n\n${lock}` });
 		expect(await p.experiment("install", { lock: `top\n\n${changed}` })).toMatch(
-			/^Its proposal.*: lock\. Not checked\.$/,
+			/^Proposed, not applied: lock \([^)]*\)\. Not checked\. See [^.]*\.$/,
 		);
 		p.put("lock", `mine\n\n${lock}`);
 		await p.apply();
@@ -189,7 +218,7 @@ describe("bounds", () => {
 		const p = project();
 		const blob = file(randomBytes(4 << 20));
 		expect(await p.experiment("e", { a: "a\n", blob })).toMatch(
-			/: a\. Not checked\. Left out: blob \(too large for the proposal\)\.$/,
+			/: a \(\+1 -0\)\. Not checked\. Left out: blob \(too large for the proposal\)\. See/,
 		);
 		expect(await p.experiment("e", { blob })).toMatch(/^Its earlier proposal stays as it was\. Left out: blob/);
 		expect(await p.texts()).toEqual([expect.stringMatching(/\n! left out: blob · too large.*\n {2}create a /)]);
@@ -200,7 +229,7 @@ describe("bounds", () => {
 		const p = project({ "src/old": "" });
 		const crowd = Array.from({ length: 5100 }, (_file, n) => [`gen/${n % 900}/${n}`, "x"]);
 		const said = await p.experiment("e", { ...Object.fromEntries(crowd), "src/new": noise(20) });
-		expect(said).toMatch(/5000 files.*Left out: gen\/.* and 96 more \(a proposal holds at most 5000 files\)/);
+		expect(said).toMatch(/and 4995 more.*Left out: gen\/.* and 96 more \(a proposal holds at most 5000 files\)/);
 		expect(p.log.getLeafEntry().data.files.at(-1).path).toBe(p.at("src/new"));
 	});
 
@@ -213,7 +242,7 @@ describe("bounds", () => {
 			all: file(randomBytes(4 << 20)),
 		});
 		expect(said).toMatch(
-			/: b, c\. Not checked\. Left out: all \(too large.*; deleting a \(the content may be in all\)/,
+			/: b, c \(\+1 -1\)\. Not checked\. Left out: all \(too large.*; deleting a \(the content may be in all\)/,
 		);
 	});
 });
@@ -223,7 +252,7 @@ describe("experiments", () => {
 		const p = project({ a: "one\n" });
 		const { proposals, ctx, log } = p;
 		expect(await p.experiment("x", { b: "b\nb\n", a: "1\n" })).toBe(
-			"Its proposal, to review with /discuss proposals: 2 files (+3 -1): a, b. Not checked.",
+			"Proposed, not applied: a, b (+3 -1). Not checked. See /discuss proposals.",
 		);
 		const first = log.getLeafId();
 		await p.experiment("x", { a: "1\n", b: "b\nb\n" });
@@ -263,7 +292,7 @@ describe("experiments", () => {
 		]);
 		expect((await p.texts())[1]).toContain("+1 tried");
 		expect(await p.apply()).toMatch(
-			/^Nothing was changed\. b: .*\(set aside .*Use \/discuss proposals to apply the rest/,
+			/^Applied the proposal to a\..* Passed over: what was set aside from e \(overtaken\)\.$/,
 		);
 	});
 
@@ -297,7 +326,7 @@ describe("experiments", () => {
 		}
 		const summary = await p.experiment("e", { l: link("../outside"), "l/new": "x", ".gitignore": "x\n" });
 		expect(summary).toContain(
-			"2 files (+1 -0): .gitignore, l. Not checked. Left out: l/new (it lies below a link or a file).",
+			": .gitignore, l (+1 -0). Not checked. Left out: l/new (it lies below a link or a file).",
 		);
 	});
 

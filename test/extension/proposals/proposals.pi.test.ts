@@ -50,9 +50,10 @@ test("a file that has changed since, or changes behind the dialog, is left, and 
 		writeFiles(world.project, { "a.txt": "one\ntwo\nthree\n" });
 		await pi.tries(proposal);
 		writeFiles(world.project, { [file]: "one\nmine\n" });
+		expect(await pi.says("/discuss proposals")).toContain(`Not listed: ${file} (overtaken)`);
 		pi.answers.push("Apply");
-		expect(await pi.says("/discuss proposals")).toMatch(/has changed since/);
-		expect([world.read(file), counted(pi)]).toEqual(["one\nmine\n", "📝 1 proposal"]);
+		expect(await pi.says(`/discuss proposals ${file}`)).toMatch(/has changed since/);
+		expect([world.read(file), counted(pi)]).toEqual(["one\nmine\n", undefined]);
 		expect(await pi.says("/discuss proposals discard")).toBe("Discarded 1 proposal.");
 	}
 	expect(world.model.userTexts()).toContain(
@@ -185,10 +186,10 @@ tuiTest.eachWidth("an experiment's files are reviewed and chosen, at %i columns"
 	pi.press("Down", "Down", "Down", "Enter");
 	await pi.sees("→ Back 1. edit a.txt");
 	pi.press("Down", "Enter");
-	await pi.sees(/-1 one \+1 1 2 two 3 three → Back/);
+	await pi.sees(/-1 one \+1 1 2 two 3 three ─+ → Back/);
 	pi.press("Enter");
 	await pi.sees("→ Keep for later");
-	pi.press("Up", "Up", "Enter");
+	pi.press("Right", "Right", "Right", "Right", "Enter");
 	await pi.sees("Apply 0 files");
 	pi.press("Space");
 	await pi.sees(/\[x\] 1\. edit a\.txt.*\[ \] 2\..*Apply 1 file/);
@@ -209,7 +210,7 @@ tuiTest.eachWidth("a proposal is reviewed as a diff and applied, at %i columns",
 	pi.press("Enter");
 	await pi.sees(/Proposal: edit a\.txt.*-2 two \+2 2␛\[2J.*→ Keep for later/);
 	pi.press("Down", "Enter");
-	await pi.sees(/Proposal: create long\.txt.* of 101/);
+	await pi.sees(/Proposal: create long\.txt.* of 100/);
 	pi.press("Escape");
 	await pi.sees(/Applied the proposal to a\.txt.*💬 discuss 📝 1 proposal/);
 	expect(world.read("a.txt")).toBe("one\n2\u001b[2J\nthree\n");

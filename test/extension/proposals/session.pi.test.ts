@@ -50,7 +50,7 @@ onEachBackend((start) => {
 		expect(counted(pi)).toBe("📝 1 proposal");
 		await pi.prompt("and now?");
 		expect(world.model.userTexts().filter((text) => text.startsWith("[EXPERIMENT"))).toEqual([
-			expect.stringMatching(/Its proposal.*b\.txt/),
+			expect.stringMatching(/Proposed, not applied: b\.txt/),
 		]);
 		await pi.command("/discuss proposals apply");
 		expect(world.read("b.txt")).toBe("x\n");
@@ -98,7 +98,7 @@ test("a proposal that the disk has no room for leaves the log whole, and comes b
 	expect(lines.map((line) => JSON.parse(line).type).at(-1)).toBe("message");
 
 	inside("mount", "-o", "remount,size=9m", sessions);
-	expect(await tried(pi, "true")).toMatch(/2 files.*b\.txt, copy/);
+	expect(await tried(pi, "true")).toMatch(/: b\.txt, copy \(/);
 });
 
 test("two processes that apply at the same instant make the changes once, and leave nothing", async () => {

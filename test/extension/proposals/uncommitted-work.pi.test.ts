@@ -24,7 +24,7 @@ onEachBackend((start) => {
 	test("a stash that git can put back only in part is not said to be left out", async () => {
 		const { pi } = await start();
 		const said = await tried(pi, "sed -i s/two/2/ a.txt; echo old > new; git stash -qu; echo again > new");
-		expect(said).toMatch(/put back only in part\. Its proposal.*a\.txt, new/);
+		expect(said).toMatch(/put back only in part\. Proposed.*a\.txt, new/);
 	});
 
 	test("an experiment that only looks at another commit leaves no proposal, however it got there", async () => {
@@ -40,12 +40,12 @@ onEachBackend((start) => {
 		expect([counted(pi), world.hash()]).toEqual([undefined, before]);
 
 		expect(await tried(pi, "git stash -q && git merge -q other && git stash pop -q")).toMatch(
-			/2 files.*a\.txt, b\.txt\.\]$/,
+			/: a\.txt, b\.txt \(\+2 -2\)\.\]$/,
 		);
 		await pi.tries("experiment start e; experiment discard");
 		const onBranch =
 			"git checkout -qb fix && echo fixed > fix.txt && git commit -qm Fix fix.txt && git checkout -q trunk";
-		expect(await tried(pi, onBranch)).toMatch(/1 file \(\+1 -1\): fix\.txt/);
+		expect(await tried(pi, onBranch)).toMatch(/: fix\.txt \(\+1 -1\)/);
 	});
 
 	test("what takes away uncommitted work is marked and named, and only the dialog applies it", async () => {
@@ -78,9 +78,9 @@ onEachBackend((start) => {
 		const { world, pi } = await start({ prepare: withWork });
 		const end = () => pi.notifications.at(-1);
 		await interrupted(pi, "experiment start e; echo fixed > fix.txt; git stash; WAIT; git stash pop");
-		expect(end()).toMatch(/stash was put back.*1 file \(\+1 -1\): fix\.txt\. Not checked\.$/);
+		expect(end()).toMatch(/stash was put back.*: fix\.txt \(\+1 -1\)\. Not checked\. See [^.]*\.$/);
 		await interrupted(pi, "experiment start e; git stash; WAIT; git stash pop");
-		expect(await tried(pi, "git stash -u")).toMatch(/1 file \(\+1 -1\): fix\.txt\.\]$/);
+		expect(await tried(pi, "git stash -u")).toMatch(/: fix\.txt \(\+1 -1\)\.\]$/);
 		await interrupted(pi, "experiment start e; cp fix.txt $TMPDIR; git checkout fix.txt; WAIT; cp $TMPDIR/fix.txt .");
 		expect([end(), counted(pi)]).toEqual([expect.stringMatching(/earlier proposal stays as it was/), "📝 1 proposal"]);
 
@@ -101,8 +101,8 @@ onEachBackend((start) => {
 	test("every stash comes back, with its untracked files, and none costs the earlier version", async () => {
 		const { pi } = await start({ prepare: (world) => writeFiles(world.project, { "notes.txt": "mine\n" }) });
 		expect(await tried(pi, "git stash -uq")).toMatch(/changed no files/);
-		expect(await tried(pi, "echo new > feature.js; git stash -uq")).toMatch(/put back.*1 file.*feature\.js/);
-		expect(await tried(pi, "git stash -uq; git stash apply -q")).toMatch(/unchanged\. Its proposal/);
+		expect(await tried(pi, "echo new > feature.js; git stash -uq")).toMatch(/put back.*: feature\.js \(/);
+		expect(await tried(pi, "git stash -uq; git stash apply -q")).toMatch(/"e"\. Proposed/);
 		await tried(pi, "echo fixed > a.txt");
 		expect(await tried(pi, "git stash -q; echo debug >> a.txt; git stash -q")).toMatch(
 			/stashed besides is left out.*earlier proposal stays as it was/,
@@ -119,17 +119,17 @@ onEachBackend((start) => {
 		const { pi } = await start({ prepare });
 		const fix = "echo fixed > fix.txt; git commit -qam Fix";
 		for (const [command, said] of [
-			["git checkout -qb review; git merge -q --no-ff -m M other; git checkout -q trunk", /unchanged\. It changed no/],
+			["git checkout -qb review; git merge -q --no-ff -m M other; git checkout -q trunk", /"e"\. It changed no/],
 			[
 				"git checkout -q HEAD~1; git checkout -q behind; git checkout -q HEAD~1; git merge -q other",
 				/only gone to look.*no proposal/,
 			],
-			[`git checkout -qb t; ${fix}; git checkout -q trunk; git branch -D t; echo > c`, /left out.*1 file .*: c\.\]$/],
+			[`git checkout -qb t; ${fix}; git checkout -q trunk; git branch -D t; echo > c`, /left out.*: c \(\+1 -0\)\.\]$/],
 			[`git checkout -q other; ${fix}; git checkout -q trunk`, /What it committed in \w+ is not.*no proposal/],
 			[`git worktree add -qb t $TMPDIR/t; cd $TMPDIR/t; ${fix}`, /What it committed in \w+ is not.*no proposal/],
-			[`git checkout -qb t; ${fix}; git checkout -q other`, /gone to look.*checked out again.*1 file.*: fix\.txt/],
-			["git reset -q HEAD~1; echo > c", /unchanged\. Its proposal.*1 file .*: c\.\]$/],
-			["git reset -q --soft HEAD~1; echo fixed > fix.txt", /unchanged\. Its proposal.*1 file .*: fix\.txt/],
+			[`git checkout -qb t; ${fix}; git checkout -q other`, /gone to look.*checked out again.*: fix\.txt \(/],
+			["git reset -q HEAD~1; echo > c", /"e"\. Proposed, not applied: c \(\+1 -0\)\.\]$/],
+			["git reset -q --soft HEAD~1; echo fixed > fix.txt", /"e"\. Proposed, not applied: fix\.txt \(/],
 			["git config core.logAllRefUpdates false; rm -r .git/logs; git checkout -q other", /only gone to look/],
 		]) {
 			expect(await tried(pi, command), command).toMatch(said);
@@ -151,7 +151,7 @@ onEachBackend((start) => {
 		const { pi } = await start();
 		await tried(pi, "echo more >> a.txt");
 		expect(await tried(pi, "git checkout a.txt")).toMatch(/proposal is withdrawn/);
-		expect([pi.notifications.at(-1), counted(pi)]).toEqual([expect.stringMatching(/withdrawn/), undefined]);
+		expect(counted(pi)).toBeUndefined();
 	});
 
 	test("a file that is made anew keeps the user's mode, and a touch by the user is no conflict", async () => {
@@ -235,7 +235,7 @@ test("staged work, a deletion and a mode count too, but not a rename or what git
 		untracked: undefined,
 		renamed: "new\n",
 	};
-	expect(await p.experiment("e", wanted)).toMatch(/takes away uncommitted work in gone, run, staged\.$/);
+	expect(await p.experiment("e", wanted)).toMatch(/takes away uncommitted work in gone, run, staged\. See/);
 	await p.write("other", "something else entirely\n");
 	expect((await p.labels())[1]).toMatch(/^! replace other .* takes away your uncommitted work$/);
 	p.sh("git add -A; git commit -qm Mine");
@@ -254,7 +254,7 @@ test("an edit on top of staged work counts by itself, and one that moves to anot
 		c: CODE,
 		helper: "my helper\n",
 	};
-	expect(await p.experiment("e", wanted)).toMatch(/takes away uncommitted work in a\.$/);
+	expect(await p.experiment("e", wanted)).toMatch(/takes away uncommitted work in a\. See/);
 });
 
 tuiTest.eachWidth("lost work and left-out files stand out, and an apply is undone, at %i columns", async (columns) => {
