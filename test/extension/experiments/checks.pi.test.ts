@@ -92,7 +92,7 @@ onEachBackend((start, backend) => {
 
 		const [edited] = await tries(FIX, CHECK, BREAK);
 		expect(edited).toMatch(/^Changed since its check\n\$ node sum\.test\.js\n {2}edit/);
-		expect(pi.notifications.at(-1)).toMatch(/Changed since its check\.$/);
+		expect(pi.notifications.at(-1)).toMatch(/Changed since its check\. See/);
 
 		const [weakened] = await tries(BREAK, write("sum.test.js", "console.log('fine');\n"), CHECK);
 		expect(weakened).toMatch(/^Check passes, but also without the change\n.*\n! the original tests fail with the/);

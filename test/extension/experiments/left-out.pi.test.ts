@@ -43,8 +43,8 @@ onEachBackend((start, backend) => {
 			expect.stringMatching(/^A=0\nB=2\n/),
 			expect.stringMatching(/src\/lib\/gen\.js, src\/lib\/sum\.js \(/),
 		]);
-		pi.answers.push(/^1\./, "Apply");
-		await pi.command("/discuss proposals");
+		pi.answers.push("Apply");
+		expect(await pi.says("/discuss proposals")).toMatch(/^Not listed: what was set aside from e \(overtaken\)/);
 		expect([world.read("src/lib/sum.js"), world.read("src/lib/gen.js"), world.has("dist")]).toEqual([
 			"sum\nmore\n",
 			"y\n",
