@@ -64,6 +64,13 @@ export function splitExperiment(command: string): readonly Item[] | Misuse | und
 	return findCutCheck(items) ?? findLostEffect(items) ?? items;
 }
 
+/** Returns true also for text that is not valid, of which bash would run the lines before the fault. */
+export function mayHaveWords(command: string): boolean {
+	return (
+		splitExperiment(command) !== undefined || (/\bexperiment\s+start\b/.test(command) && !listParts(command, WORD))
+	);
+}
+
 /** The segment that starts at this item, which is no step or has a filter. */
 export function segmentAt(items: readonly Item[], start: number): Segment {
 	const first = items[start] as Item;

@@ -232,8 +232,8 @@ export interface Workspace {
 	include(path: string): void;
 	/** The TCP ports that its processes listen on. Only Linux tells. */
 	ports(): number[];
-	/** Makes those ports answer on the host's loopback, until it stops. Returns the ones that are taken there. */
-	publish(): Promise<number[]>;
+	/** Makes those ports answer on the host's loopback, until it stops. Returns a clause for each that does not. */
+	publish(): Promise<ReadonlyMap<number, string>>;
 	/** Ends its processes, and waits until they are gone. */
 	stop(): Promise<void>;
 	/** The room that it takes once it has stopped. */

@@ -2,6 +2,7 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Lazy } from "../../lib/lazy.ts";
 import type { Handover } from "../handover/register.ts";
 import type { Proposals } from "../proposals/proposals.ts";
+import { notify } from "../ui/notify.ts";
 import type { Subcommand, Subcommands } from "./dispatch.ts";
 
 export interface ProposalsNeeds {
@@ -23,7 +24,8 @@ const WORD = /^[^\s?]*$/;
 /** `/discuss proposals` */
 export function proposalsSubcommand({ proposals, handover }: ProposalsNeeds): Subcommand {
 	const { bench, unasked } = handover;
-	const orAll = (text: string): string => (/^all$/i.test(text) ? "" : text);
+	const names = (): readonly string[] => proposals.loaded?.ledger.names ?? [];
+	const orAll = (text: string): string => (/^all$/i.test(text) && !names().includes(text) ? "" : text);
 	const actions: Readonly<Record<string, Action>> = {
 		apply: {
 			description: "Apply one proposal, or all",
@@ -59,7 +61,6 @@ export function proposalsSubcommand({ proposals, handover }: ProposalsNeeds): Su
 		takes: WORD,
 		run: ({ requests }, name, ctx) => requests.review(name, bench, ctx),
 	};
-	const names = (): readonly string[] => proposals.loaded?.ledger.names ?? [];
 
 	function parse(text: string): { action: Action; rest: string } {
 		const [word = ""] = text.split(/\s/, 1);
@@ -70,9 +71,11 @@ export function proposalsSubcommand({ proposals, handover }: ProposalsNeeds): Su
 	async function run(text: string, ctx: ExtensionContext): Promise<void> {
 		const { action, rest } = parse(text);
 		unasked.withdraw();
-		// What the user has changed in a copy must be in the proposal first.
-		await handover.endTrial(ctx);
-		if (!(await action.run(await proposals.get(), rest, ctx)) && !ctx.hasUI) process.exitCode = 1;
+		await bench.endTrial(ctx);
+		// A script would take half of the work for the whole.
+		const error = !ctx.hasUI && (action === actions.apply || action === actions.export) && handover.runError();
+		if (error) notify(ctx, `Nothing was done, since the model's run failed: ${error}`, "error");
+		if ((error || !(await action.run(await proposals.get(), rest, ctx))) && !ctx.hasUI) process.exitCode = 1;
 	}
 
 	return {

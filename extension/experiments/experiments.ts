@@ -13,7 +13,7 @@ import { findProject } from "../../sandbox/project/root.ts";
 import type { CallShell, RunningExperiment } from "../gate/ports.ts";
 import type { Sandbox } from "../gate/sandbox.ts";
 import type { CommandName } from "../mode/command-names.ts";
-import type { Message } from "../pi/log.ts";
+import { type Message, savedFile } from "../pi/log.ts";
 import type { Check } from "../proposals/checks/evidence.ts";
 import type { DiffStyle } from "../proposals/diff/unified-diff.ts";
 import type { Proposals } from "../proposals/proposals.ts";
@@ -73,6 +73,8 @@ export class Experiments {
 	private readonly needs: Needs;
 	private readonly queue = createQueue();
 	private pendingSteps = 0;
+	/** Whether the last start was the user's. It may still be under way. */
+	private isLatestUsers = false;
 	private readonly stopped: StoppedWorkspaces;
 	private readonly edited = new Set<string>();
 	/** The names that `experiment apply` was given in this run. With none, it means all. */
@@ -97,6 +99,7 @@ export class Experiments {
 	}
 
 	start(name: string, session: Session, ctx: ExtensionContext, isUsers = false): Promise<string> {
+		this.isLatestUsers = isUsers;
 		return this.inTurn(() => this.open(name, session, isUsers, ctx));
 	}
 
@@ -183,18 +186,19 @@ export class Experiments {
 			const { name, isUsers } = experiment;
 			const ended = await this.keep(experiment, isFinished || isUsers, ctx);
 			const { text, level, server, hints = [] } = ended;
-			// One notification, since Pi shows only the last of several in a row.
-			const said = [(level || isUsers) && text, server].filter(Boolean).join(" ");
-			if (said) notify(ctx, said, level);
+			// Of several notifications in a row, Pi shows only the last and the warnings.
+			const said = [level && text, server].filter(Boolean).join(" ");
+			if (isUsers) notify(ctx, ended.change || level === "warning" ? text : USERS_END, "warning");
+			else if (said) notify(ctx, said, level);
 			const goOn = `To go on with it, run \`experiment start ${name}\`.`;
 			const untold = isUsers ? usersChange(name, ended) : [text, ...hints, goOn].join(" ");
 			this.needs.log.record({ name, isRunning: false, untold });
 		});
 	}
 
-	/** Ends one that the user has started, or is starting. While the model works, there is none. */
+	/** Ends one that the user has started, or is starting. */
 	async endUsers(ctx: ExtensionContext): Promise<void> {
-		if (this.current ? this.current.isUsers : ctx.isIdle()) await this.endNow(ctx);
+		if (this.isLatestUsers) await this.endNow(ctx);
 	}
 
 	/** What to tell the model of the latest one's end. */
@@ -263,7 +267,10 @@ export class Experiments {
 		log.record({ name, isRunning: true });
 		if (isUsers) this.onUsersStart?.(experiment, ctx);
 		const dropped = wasDropped ? " Whatever it had installed or built was dropped, to make room." : "";
-		return (isUsers ? usersStartText(name, earlier) : startText(name, earlier, ctx.cwd)) + dropped;
+		return (
+			(isUsers ? usersStartText(name, earlier, !!savedFile(ctx.sessionManager)) : startText(name, earlier, ctx.cwd)) +
+			dropped
+		);
 	}
 
 	private async keep(experiment: Experiment, isFinished: boolean, ctx: ExtensionContext): Promise<Ended> {

@@ -30,12 +30,13 @@ export function startText(name: string, earlier: Resumed | undefined, cwd: strin
 	return `Resumed "${name}"${taken}.${lost}${goneText(missing)}`;
 }
 
-export function usersStartText(name: string, earlier: Resumed | undefined): string {
+export function usersStartText(name: string, earlier: Resumed | undefined, isSaved: boolean): string {
 	const { conflicts = [], missing = [] } = earlier ?? {};
 	const place = earlier ? `a copy with proposal "${name}"` : `a plain copy, since no proposal is named "${name}"`;
 	const lost = conflicts.length > 0 ? ` These conflict with it, and are as you have them: ${listed(conflicts)}.` : "";
 	const until = "What you change there is proposed. End it with !experiment stop, or your next prompt.";
-	return `Your ! commands now run in ${place}. ${until}${lost}${goneText(missing)}`;
+	const unsaved = isSaved ? "" : " Pi has not saved this session, so apply or export your changes before you leave it.";
+	return `Your ! commands now run in ${place}. ${until}${unsaved}${lost}${goneText(missing)}`;
 }
 
 /** For the model. A run in which the user only looked is no news. */

@@ -53,7 +53,7 @@ export function registerExperiments({ pi, modes, settings, sandbox, commandName,
 	pi.on("before_agent_start", (_event, ctx) => experiments.endNow(ctx));
 	pi.on("agent_start", (_event, ctx) => experiments.endUsers(ctx));
 	pi.on("session_before_tree", (_event, ctx) => experiments.endUsers(ctx));
-	pi.on("session_before_fork", (_event, ctx) => experiments.endUsers(ctx));
+	pi.on("session_before_switch", (_event, ctx) => experiments.endUsers(ctx));
 	pi.on("agent_settled", (_event, ctx) => experiments.endNow(ctx, hasReplied));
 	pi.on("session_shutdown", (_event, ctx) => experiments.endNow(ctx));
 	modes.onSwitch(async (ctx) => {

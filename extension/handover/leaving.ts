@@ -26,10 +26,9 @@ export async function offerToApply(
 	{ commandName, bench, unasked }: Needs & { readonly bench: Workbench; readonly unasked: UnaskedDialogs },
 	ctx: ExtensionContext,
 ): Promise<void> {
-	const { reviews, ledger } = proposals;
+	const { reviews } = proposals;
 	const { views } = await reviews.prepare([], ctx);
 	if (views.length === 0) return;
-	if (!ctx.hasUI) return notify(ctx, `${notApplied(views, ctx)} Type ${commandName("discuss")} proposals apply.`);
 	const offered = views.map(({ proposal }) => proposal);
 	const hasRivals = offered.some((one) => offered.some((other) => areRivals(one, other)));
 	const apply = views.length === 1 ? "Apply" : "Apply all";
@@ -40,15 +39,16 @@ export async function offerToApply(
 		...views.slice(0, MAX_LISTED).map(listedProposal),
 		...(views.length > MAX_LISTED ? [`and ${views.length - MAX_LISTED} more`] : []),
 	];
-	unasked.start(ctx, async (show) => {
+	const isShown = unasked.start(ctx, async (show) => {
 		const choices = [KEEP, ...(hasRivals ? [] : [apply]), REVIEW];
 		const choice = await show((signal) => ctx.ui.select(lines.join("\n"), choices, { signal }));
 		if (choice !== apply && choice !== REVIEW) return;
 		// What has come or changed behind the dialog has not been agreed to.
-		const isAsOffered = ledger.waiting(ctx).every((proposal) => offered.includes(proposal));
+		const isAsOffered = (await proposals.refresh(ctx)).every(({ proposal }) => offered.includes(proposal));
 		if (choice === apply && isAsOffered) await proposals.applyAll(ctx);
 		else await reviews.show(await reviews.prepare([], ctx), bench, ctx, show);
 	});
+	if (!isShown) notify(ctx, `${notApplied(views, ctx)} See ${commandName("discuss")} proposals.`, "warning");
 }
 
 export async function stillOpen(proposals: Proposals, { commandName }: Needs, ctx: ExtensionContext): Promise<string> {

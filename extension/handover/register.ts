@@ -1,6 +1,7 @@
 // The way from a proposal to the user: its review when the model asks for that or the mode ends, and their own try of it.
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { type Lazy, lazy, load } from "../../lib/lazy.ts";
+import { mayHaveWords } from "../../policy/experiment.ts";
 import type { Experiments } from "../experiments/experiments.ts";
 import type { ExperimentsPort } from "../gate/ports.ts";
 import type { UserBash } from "../gate/tools/user-bash.ts";
@@ -9,6 +10,7 @@ import type { Modes } from "../mode/modes.ts";
 import type { RunCheck } from "../proposals/checks/requests.ts";
 import type { Proposals } from "../proposals/proposals.ts";
 import type { Workbench } from "../proposals/review/reviews.ts";
+import { notify } from "../ui/notify.ts";
 import { UnaskedDialogs } from "../ui/unasked.ts";
 
 export interface HandoverNeeds {
@@ -24,8 +26,8 @@ export interface HandoverNeeds {
 export interface Handover {
 	readonly bench: Workbench;
 	readonly unasked: UnaskedDialogs;
-	/** Ends the experiment that the user has started, if there is one. */
-	endTrial(ctx: ExtensionContext): Promise<void>;
+	/** The error that has cut the model's last run short, if one has. */
+	runError(): string | undefined;
 	/** For the notice that the mode has ended: sentences on what is still open. */
 	stillOpen(ctx: ExtensionContext): Promise<string>;
 	/** Shows the proposals that wait. Returns true if the user has applied one, or gone on to something else. */
@@ -38,12 +40,21 @@ export function registerHandover(needs: HandoverNeeds): Handover {
 	const unasked = new UnaskedDialogs();
 	const trial = lazy(async () => new (await load(() => import("./trial.ts"))).Trial(needs, showWanted));
 	const leaving = lazy(() => load(() => import("./leaving.ts")));
+	/** "Try it" closes the review before the copy is ready. A command that is typed meanwhile is meant for that. */
+	let trying: Promise<void> | undefined;
+	let runError: string | undefined;
 	const bench: Workbench = {
 		runCheck: needs.runCheck,
 		ensureMode: async (ctx) => (modes.current === "off" ? modes.switchTo("discuss", ctx) : undefined),
-		async tryOut(name, prepare, ctx) {
-			await bench.ensureMode(ctx);
-			await (await trial.get()).start(name, prepare, ctx);
+		endTrial: (ctx) => experiments.endUsers(ctx),
+		tryOut(name, prepare, ctx) {
+			trying = bench
+				.ensureMode(ctx)
+				.then(async () => (await trial.get()).start(name, prepare, ctx))
+				.finally(() => {
+					trying = undefined;
+				});
+			return trying;
 		},
 	};
 
@@ -53,12 +64,18 @@ export function registerHandover(needs: HandoverNeeds): Handover {
 		const { reviews } = proposals.loaded ?? {};
 		if (!names || !reviews || !ctx.hasUI) return;
 		const shown = await reviews.prepare(names, ctx);
-		unasked.start(ctx, (show) => reviews.show(shown, bench, ctx, show));
+		if (!unasked.start(ctx, (show) => reviews.show(shown, bench, ctx, show)))
+			notify(ctx, `The model asks you to apply its proposal. Type ${needs.commandName("discuss")} proposals.`);
 	}
 
 	pi.on("user_bash", async ({ command }, ctx) => {
-		const isOurs = experiments.current?.isUsers || (modes.current !== "off" && experiments.wordsIn(command));
-		return isOurs ? { operations: (await trial.get()).operations(command, ctx) } : undefined;
+		const isForCopy = trying !== undefined || experiments.current?.isUsers === true;
+		if (!isForCopy && (modes.current === "off" || !mayHaveWords(command))) return undefined;
+		await trying?.catch(() => {});
+		return { operations: (await trial.get()).operations(command, isForCopy, ctx) };
+	});
+	pi.on("turn_end", ({ message }) => {
+		if (message.role === "assistant") runError = message.errorMessage;
 	});
 	pi.on("agent_start", () => unasked.withdraw());
 	pi.on("agent_settled", async ({ aborted }, ctx) => {
@@ -80,7 +97,7 @@ export function registerHandover(needs: HandoverNeeds): Handover {
 	return {
 		bench,
 		unasked,
-		endTrial: (ctx) => experiments.endUsers(ctx),
+		runError: () => runError,
 		stillOpen: async (ctx) => (proposals.loaded ? (await leaving.get()).stillOpen(proposals.loaded, needs, ctx) : ""),
 		async review(ctx) {
 			const { reviews } = await proposals.get();

@@ -12,7 +12,7 @@ const BUSY = "the model is working. Wait for its reply to end";
 export class Trial {
 	private readonly needs: HandoverNeeds;
 	private readonly showWanted: (ctx: ExtensionContext) => Promise<void>;
-	/** The ports that the user has been told of, and whether each was taken. */
+	/** The ports that the user has been told of, and whether each had a fault. */
 	private readonly told = new Map<number, boolean>();
 
 	constructor(needs: HandoverNeeds, showWanted: Trial["showWanted"]) {
@@ -22,7 +22,7 @@ export class Trial {
 	}
 
 	/** For a `!` command that has `experiment` words, or comes while the user's experiment runs. */
-	operations(command: string, ctx: ExtensionContext): BashOperations {
+	operations(command: string, isForCopy: boolean, ctx: ExtensionContext): BashOperations {
 		const { experiments, userBash } = this.needs;
 		// Pi's own text has the user's prefix in it.
 		return {
@@ -31,6 +31,7 @@ export class Trial {
 					if (!ctx.isIdle()) throw new Error(BUSY);
 					const words = experiments.wordsIn(command);
 					if (words && "misuse" in words) throw new Error(words.misuse);
+					if (!words && !isForCopy) throw new Error("it is not valid bash");
 					const status = words
 						? await words.run(shell, own)
 						: (await shell.run({ command, end: 1, mayExit: false }, undefined, true)).status;
@@ -69,14 +70,15 @@ export class Trial {
 		const { workspace, name } = experiment;
 		const isRunning = (): boolean => this.needs.experiments.current === experiment;
 		try {
-			const [ports, taken] = [workspace.ports(), await workspace.publish()];
+			const [ports, faults] = [workspace.ports(), await workspace.publish()];
 			for (const port of this.told.keys()) if (!ports.includes(port)) this.told.delete(port);
-			const changed = isRunning() ? ports.filter((port) => this.told.get(port) !== taken.includes(port)) : [];
-			for (const port of changed) this.told.set(port, taken.includes(port));
-			for (const port of changed.filter((one) => taken.includes(one)))
-				notify(ctx, `Port ${port} is taken on your machine, so "${name}" does not answer there.`, "warning");
-			const addresses = ports.flatMap((port) => (taken.includes(port) ? [] : `http://localhost:${port}`));
-			if (changed.some((port) => !taken.includes(port))) notify(ctx, `"${name}" answers at ${addresses.join(" and ")}`);
+			const changed = isRunning() ? ports.filter((port) => this.told.get(port) !== faults.has(port)) : [];
+			for (const port of changed) {
+				this.told.set(port, faults.has(port));
+				if (faults.has(port)) notify(ctx, `"${name}" does not answer on port ${port}: ${faults.get(port)}.`, "warning");
+			}
+			const addresses = ports.flatMap((port) => (faults.has(port) ? [] : `http://localhost:${port}`));
+			if (changed.some((port) => !faults.has(port))) notify(ctx, `"${name}" answers at ${addresses.join(" and ")}`);
 			return true;
 		} catch (error) {
 			if (isRunning()) notify(ctx, `The servers of "${name}" cannot be reached: ${messageOf(error)}.`, "warning");

@@ -26,16 +26,24 @@ export function registerMode(pi: ExtensionAPI, modes: Pick<Modes, "attach">): vo
  */
 function keepQuestion(pi: ExtensionAPI, question: string, firstArgument: string | undefined): void {
 	let state: "undecided" | "joining" | "asked" = "undecided";
+	let command: string | undefined;
 	pi.on("input", ({ text }) => {
 		if (state !== "joining") return undefined;
 		state = "asked";
-		return { action: "transform", text: `${question}\n\n${text}` };
+		// Pi has joined the command to the piped text.
+		const later = command !== undefined && text.endsWith(command) ? command : "";
+		const unsubscribe = pi.on("agent_settled", () => {
+			unsubscribe();
+			if (later) pi.sendUserMessage(later, { expandPromptTemplates: true });
+		});
+		return { action: "transform", text: `${question}\n\n${text.slice(0, text.length - later.length)}` };
 	});
 	// This hook comes after every extension's `session_start`, so their gates and tools are in place.
 	pi.on("resources_discover", async (_event, ctx) => {
 		if (state !== "undecided") return;
 		const word = firstArgument?.split(" ", 1)[0];
 		const isCommand = pi.getCommands().some(({ name, source }) => source === "extension" && word === `/${name}`);
+		if (isCommand) command = firstArgument;
 		state = processState().pipedWord === undefined && (word === undefined || isCommand) ? "asked" : "joining";
 		if (state === "joining") return;
 		const send = (): Promise<void> => sendPrompt(pi, ctx, question, { expand: true });

@@ -19,6 +19,12 @@ export function store(pi: ExtensionAPI, name: string, data: object): void {
 	pi.appendEntry(customType(name), { v: FORMAT_VERSION, ...data });
 }
 
+/** Pi makes a session's file only once it has a conversation. */
+export function savedFile(log: ExtensionContext["sessionManager"]): string | undefined {
+	const file = log.getSessionFile();
+	return file && existsSync(file) ? file : undefined;
+}
+
 /** Room for Pi's own part of an entry, and for the small ones that follow it. */
 const SPARE_BYTES = 8192;
 
@@ -27,8 +33,8 @@ const SPARE_BYTES = 8192;
  * line, and then lose all that came before at its next start. Only a trial shows a quota, or a limit on a file's size.
  */
 export function requireRoom({ sessionManager }: ExtensionContext, data: object): void {
-	const log = sessionManager.getSessionFile();
-	if (!log || !existsSync(log)) return;
+	const log = savedFile(sessionManager);
+	if (!log) return;
 	const bytes = Buffer.from(JSON.stringify(data) + " ".repeat(SPARE_BYTES));
 	const [path, offset] = [`${log}.${process.pid}.tmp`, statSync(log).size];
 	const trial = openSync(path, "w", 0o600);

@@ -145,6 +145,7 @@ export class ProposalActions {
 		const files = proposal.files.flatMap((file) => (file.path === change.path ? edited : file));
 		try {
 			if (!this.ledger.open(ctx).includes(proposal)) throw new Error("the proposal has changed since it was shown");
+			if (!ctx.isIdle()) throw new Error("the model has started to work");
 			if (files.length === 0) this.ledger.close(proposal, "withdrawn", ctx);
 			else this.ledger.put(fitting({ ...proposal, files }), ctx);
 		} catch (error) {

@@ -6,7 +6,7 @@ import { attempt } from "../../lib/attempt.ts";
 import { isInside } from "../../lib/paths.ts";
 import { readText } from "../../lib/read.ts";
 import { oneLine } from "../../lib/text.ts";
-import { customType } from "../pi/log.ts";
+import { customType, savedFile } from "../pi/log.ts";
 import { Project } from "./project.ts";
 import { isCurrent, standingsOf } from "./standing.ts";
 import type { Proposal } from "./store/entries.ts";
@@ -16,7 +16,7 @@ type Log = ExtensionContext["sessionManager"];
 
 /** The shell command that opens this session. Pi finds one by its id only in its own folder. */
 export function resumeCommand(log: Log): string | undefined {
-	const file = log.getSessionFile();
+	const file = savedFile(log);
 	return (
 		file && quote(["pi", "--session", isInside(file, join(getAgentDir(), "sessions")) ? log.getSessionId() : file])
 	);

@@ -35,15 +35,19 @@ export const ASKED: Show = (open) => open(undefined);
 export class UnaskedDialogs {
 	private current: AbortController | undefined;
 
-	/** Once one dialog has given way, the later ones do not open. */
-	start(ctx: ExtensionContext, work: (show: Show) => Promise<unknown>): void {
+	/**
+	 * Once one dialog has given way, the later ones do not open. Returns false if none can: there is no UI, or the user is
+	 * writing, and the next arrow keys and Enter belong to their text.
+	 */
+	start(ctx: ExtensionContext, work: (show: Show) => Promise<unknown>): boolean {
 		this.withdraw();
-		if (!ctx.hasUI) return;
+		if (!ctx.hasUI || ctx.ui.getEditorText().trim()) return false;
 		const series = new AbortController();
 		this.current = series;
 		const show: Show = (open) =>
 			untilTyping(ctx, series.signal, (closes) => open(closes).finally(() => closes.aborted && series.abort()));
 		work(show).catch((error: unknown) => series.signal.aborted || notify(ctx, messageOf(error), "error"));
+		return true;
 	}
 
 	withdraw(): void {

@@ -139,9 +139,10 @@ export class OverlayWorkspace implements Workspace, FreshWorkspace {
 		return pid ? [...listeningPorts(pid)].filter((port) => !this.loopback?.holds(port)) : [];
 	}
 
-	async publish(): Promise<number[]> {
+	async publish(): Promise<Map<number, string>> {
 		this.published ??= new PublishedPorts(this.sandboxes.context.holder, this.runningPid());
-		return this.published.set(this.ports());
+		const taken = await this.published.set(this.ports());
+		return new Map(taken.map((port) => [port, "that is taken on your machine"]));
 	}
 
 	stop(): Promise<void> {

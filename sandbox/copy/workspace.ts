@@ -89,8 +89,9 @@ export class CopyWorkspace implements Workspace {
 	}
 
 	/** Its loopback is the host's already. */
-	async publish(): Promise<number[]> {
-		return [];
+	async publish(): Promise<Map<number, string>> {
+		const ended = this.current?.sandbox.endOpenServers() ?? [];
+		return new Map(ended.map((port) => [port, "it listened on every address, so it was ended"]));
 	}
 
 	include(path: string): void {

@@ -4,9 +4,12 @@
 const NODE = `const { prototype } = require("node:net").Server;
 const listen = prototype._listen2;
 prototype._listen2 = function (address, port, family, backlog, fd, ...rest) {
-	const isAny = port >= 0 && fd === undefined && ["0.0.0.0", "::"].includes(address || "::");
+	const isAny = port >= 0 && fd === undefined && /^[0:.]*$/.test(address || "");
 	return listen.call(this, ...(isAny ? ["127.0.0.1", port, 4] : [address, port, family]), backlog, fd, ...rest);
 };
+// Such a server goes on to list its addresses, which fails here.
+const lo = { address: "127.0.0.1", netmask: "255.0.0.0", family: "IPv4", mac: "00:00:00:00:00:00", internal: true };
+require("node:os").networkInterfaces = () => ({ lo: [{ ...lo, cidr: "127.0.0.1/8" }] });
 `;
 
 /** It ends by loading the module of the same name that it stands in front of. */

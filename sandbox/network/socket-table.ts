@@ -33,28 +33,32 @@ function sockets(pid: number | "self" = "self"): Row[] {
 
 /** A trial connection would tell too, but would show up in the user's server. */
 export function listeningPorts(pid?: number): Set<number> {
-	return portsIn(sockets(pid));
+	return new Set(sockets(pid).flatMap((row) => (row.state === LISTENING ? portOf(row.local) : [])));
 }
 
-/** The ports that these processes listen on, in a network that they share with Pi. */
-export function portsOf(pids: readonly number[]): number[] {
-	const held = new Set(
-		pids.flatMap((pid) =>
-			entriesIn(`/proc/${pid}/fd`).map(({ name }) => attempt(() => readlinkSync(`/proc/${pid}/fd/${name}`))),
-		),
-	);
-	return pids.length > 0 ? [...portsIn(sockets().filter(({ inode }) => held.has(`socket:[${inode}]`)))] : [];
+export interface Listener {
+	readonly pid: number;
+	readonly port: number;
+	readonly isOnAnyAddress: boolean;
 }
 
-function portsIn(rows: readonly Row[]): Set<number> {
-	const listeners = rows.filter(({ state }) => state === LISTENING);
-	return new Set(listeners.map(({ local }) => Number(`0x${local.slice(-4)}`)));
+/** Where these processes listen, in a network that they share with Pi. */
+export function listenersAmong(pids: readonly number[]): Listener[] {
+	const rows = pids.length > 0 ? sockets().filter(({ state }) => state === LISTENING) : [];
+	return pids.flatMap((pid) => {
+		const held = entriesIn(`/proc/${pid}/fd`).map(({ name }) => attempt(() => readlinkSync(`/proc/${pid}/fd/${name}`)));
+		const own = rows.filter(({ inode }) => held.includes(`socket:[${inode}]`));
+		return own.map(({ local }) => ({ pid, port: portOf(local), isOnAnyAddress: /^0+:/.test(local) }));
+	});
+}
+
+function portOf(end: string): number {
+	return Number(`0x${end.slice(-4)}`);
 }
 
 /** Whether the other end of a connection on 127.0.0.1 is proven to be this user's. */
 export function isOwnConnection({ remoteAddress, remotePort = 0, localPort = 0 }: Socket): boolean {
-	const isAt = (end: string, port: number): boolean =>
-		LOOPBACK.includes(end.slice(0, -5)) && Number(`0x${end.slice(-4)}`) === port;
+	const isAt = (end: string, port: number): boolean => LOOPBACK.includes(end.slice(0, -5)) && portOf(end) === port;
 	const peer = sockets().find(
 		({ local, remote, state }) => state === ESTABLISHED && isAt(local, remotePort) && isAt(remote, localPort),
 	);

@@ -51,6 +51,7 @@ export function offline(cwd) {
 			await proposals.requests.apply(name, ctx);
 			return said.at(-1);
 		},
+		review: () => proposals.requests.review("", { endTrial() {} }, ctx),
 		async undo() {
 			await proposals.requests.undo(ctx);
 			return said.at(-1);

@@ -36,15 +36,18 @@ export async function exportPatch(text: string, all: readonly Standing[], projec
 		throw new Error(`${causes}.${chosen.length > 1 ? ` Name one proposal. ${openText(all, project)}` : ""}`);
 	}
 	const { repository } = findProject(project.cwd);
-	const sampleId = repository && new Git(repository, project.top).ask(["hash-object", "--stdin"], "");
+	const git = repository && new Git(repository, project.top);
+	const sampleId = git?.ask(["hash-object", "--stdin"], "");
 	const deadline = newDeadline();
 	const patches = changes.map((change) =>
 		gitPatch(change, relative(project.top, change.path), sampleId?.toString().trim(), deadline),
 	);
 	const modes = changes.filter(losesMode).map((change) => project.nameOf(change.path));
+	const filtered = git ? filteredBy(git, changes).map(project.nameOf) : [];
 	const caveats = [
 		chosen.length > 1 && "They were not checked together.",
 		modes.length > 0 && `A patch says only whether a file can be run, so it lacks the mode of ${some(modes)}.`,
+		filtered.length > 0 && `Git may refuse ${some(filtered)}, which it stores through a filter such as LFS.`,
 		// Elsewhere, git passes over the files that are not below the working folder, and says nothing.
 		project.cwd !== project.top && "Run `git apply` in the repository's top folder.",
 	].flatMap((sentence) => sentence || []);
@@ -66,7 +69,8 @@ function parse(
 	const [, name, ...paths] = ARGUMENTS.exec(text) ?? [];
 	const typed = paths.find(Boolean);
 	if (all.length === 0) throw new Error("There are no proposals.");
-	if (!typed || (!name && named(typed, all, project).length > 0)) throw new Error(`There is no path. ${USAGE}`);
+	if (!typed || typed.startsWith("-") || (!name && named(typed, all, project).length > 0))
+		throw new Error(`There is no path. ${USAGE}`);
 	const path = resolve(project.cwd, expandHome(withoutBackticks(typed)));
 	if (name) {
 		const chosen = foremost(named(name, all, project));
@@ -76,6 +80,16 @@ function parse(
 	const chosen = all.some(isCurrent) ? all.filter(isCurrent) : all;
 	const outdated = chosen === all ? "" : outdatedText(all, project);
 	return { chosen, path, passedOver: outdated && `Passed over: ${outdated}.` };
+}
+
+/** `git apply` holds a patch against what the filter makes of a file. */
+function filteredBy(git: Git, changes: readonly KnownChange[]): string[] {
+	const names = changes.flatMap(({ path, before }) => (before ? `${relative(git.top, path)}\0` : []));
+	const answer = git.ask(["check-attr", "-z", "--stdin", "filter", "working-tree-encoding"], names.join(""));
+	const rows = [...String(answer ?? "").matchAll(/([^\0]*)\0[^\0]*\0([^\0]*)\0/g)];
+	return rows.flatMap(([, name = "", value = ""]) =>
+		/^un(?:specified|set)$/.test(value) ? [] : resolve(git.top, name),
+	);
 }
 
 function losesMode({ before, after }: KnownChange): boolean {

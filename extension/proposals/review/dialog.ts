@@ -98,5 +98,8 @@ async function editFile(
 	const text = change.after.bytes.toString();
 	const typed = await ctx.ui.editor(`Edit the proposal's ${file.name}`, forEditor(text));
 	if (typed === undefined || forEditor(typed) === forEditor(text)) return undefined;
-	return { do: "edit", change: { ...change, after: { ...change.after, bytes: Buffer.from(withEdits(text, typed)) } } };
+	return {
+		do: "edit",
+		change: { ...change, after: { ...change.after, bytes: Buffer.from(withEdits(text, typed, file.name)) } },
+	};
 }

@@ -4,6 +4,8 @@ import { MIB } from "../content.ts";
 import { hunksBetween, newDeadline } from "../diff/lines.ts";
 
 const TAB = "    ";
+/** Its recipes need tabs, also where it has none yet. */
+const MAKEFILE = /(?:^|\/)(?:GNU)?makefile$|\.mk$/i;
 const CONTROL = /[^\P{Cc}\t\n\r]|\r(?!\n)/u;
 
 /** Returns true if the editor can show these bytes, and the terminal would act on none of them. */
@@ -16,25 +18,34 @@ export function forEditor(text: string): string {
 }
 
 /** The lines that the user has left alone keep their bytes. The others get the file's line ending and its tabs. */
-export function withEdits(text: string, typed: string): string {
-	const [start, end] = [text.length - text.trimStart().length, text.trimEnd().length];
+export function withEdits(text: string, typed: string, name = ""): string {
+	const [, lead = "", indent = ""] = /^(\s*\n|\ufeff?)([^\S\n]*)/.exec(text) ?? [];
+	const end = text.trimEnd().length;
 	const ending = text.includes("\r\n") ? "\r\n" : "\n";
-	const old = `${text.slice(start, end)}${ending}`.split(/(?<=\n)/);
-	const [shown, fresh] = [text, typed].map((one) => forEditor(one).split("\n")) as [string[], string[]];
-	const indentsWithTabs = /^\t/m.test(text);
-	let lines = old;
-	for (const hunk of hunksBetween(shown, fresh, newDeadline()).toReversed()) {
-		const model = old.slice(hunk.start - (hunk.start === hunk.end && hunk.start > 0 ? 1 : 0), hunk.end).join("");
-		const hasTabs = { before: indentsWithTabs && !/^ {4}/m.test(model), within: /\S *\t/.test(model) };
-		const added = hunk.lines.map((line) => {
+	const old = `${text.slice(lead.length, end)}${ending}`.split(/(?<=\n)/);
+	const fresh = typed.trim().split(/\r?\n/);
+	const indentsWithTabs = /^\t/m.test(text) || MAKEFILE.test(name);
+	const hunks = hunksBetween(forEditor(text).split("\n"), forEditor(typed).split("\n"), newDeadline());
+	const lines: string[][] = [];
+	let [from, shift] = [0, 0];
+	for (const hunk of hunks) {
+		const added = fresh.slice(hunk.start + shift, hunk.start + shift + hunk.lines.length).map((line, index) => {
+			// The line that it replaces, or else the one above.
+			const model = old[Math.min(hunk.start + index, hunk.end - 1)] ?? "";
 			const body = line.trimStart();
-			const indent = line.slice(0, line.length - body.length);
-			return withTabs(indent, hasTabs.before) + withTabs(body, hasTabs.within) + ending;
+			const own = withTabs(line.slice(0, line.length - body.length), indentsWithTabs && !model.startsWith(TAB));
+			const isFirst = hunk.start + index === 0 && hunk.end > 0 && end > 0;
+			return (isFirst ? indent : own) + withTabs(body, /\S *\t/.test(model)) + ending;
 		});
-		lines = [...lines.slice(0, hunk.start), ...added, ...lines.slice(hunk.end)];
+		lines.push(old.slice(from, hunk.start), added);
+		from = hunk.end;
+		shift += added.length - (hunk.end - hunk.start);
 	}
-	const body = lines.join("").replace(/\r?\n$/, "");
-	return body && (start < end ? text.slice(0, start) + body + text.slice(end) : body + ending);
+	const body = [...lines, old.slice(from)]
+		.flat()
+		.join("")
+		.replace(/\r?\n$/, "");
+	return body && (end > 0 ? lead + body + text.slice(end) : body + ending);
 }
 
 function withTabs(text: string, hasTabs: boolean): string {

@@ -20,6 +20,8 @@ export interface Workbench {
 	readonly runCheck: RunCheck;
 	/** Turns a mode on, if none is. */
 	ensureMode(ctx: ExtensionContext): Promise<void>;
+	/** Ends the experiment that the user has started, so that what they have changed there is in its proposal. */
+	endTrial(ctx: ExtensionContext): Promise<void>;
 	/** Has the user's `!` commands run in this experiment. `prepare` is called once it is known that they can. */
 	tryOut(name: string, prepare: () => void, ctx: ExtensionContext): Promise<void>;
 }
@@ -103,6 +105,8 @@ export class Reviews {
 		show: Show,
 	): Promise<boolean> {
 		const { pi, actions, checks, experiments } = this.needs;
+		// Over RPC, one can start behind the dialog.
+		if (decision.do !== "keep") await bench.endTrial(ctx);
 		switch (decision.do) {
 			case "keep":
 				return true;

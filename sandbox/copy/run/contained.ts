@@ -5,6 +5,7 @@ import type { Gateway, Obstacle, Work, WorkspaceSettings } from "../../backend.t
 import { guessFailure } from "../../guesses.ts";
 import { IS_MAC } from "../../process/programs.ts";
 import { environmentWithout, quote } from "../../process/shell-text.ts";
+import { kill } from "../../process/spawn.ts";
 import type { Rules } from "../confiner.ts";
 import type { CopyContext } from "../context.ts";
 import type { Copy } from "../copy.ts";
@@ -67,7 +68,14 @@ export class ContainedSandbox implements Writer {
 	}
 
 	ports(): number[] {
-		return this.supervisor?.ports() ?? [];
+		return [...new Set(this.supervisor?.listeners().map(({ port }) => port))];
+	}
+
+	/** Ends the processes that listen on every address, and gives their ports. No confiner sees a `listen` without a `bind`. */
+	endOpenServers(): number[] {
+		const open = this.supervisor?.listeners().filter(({ isOnAnyAddress }) => isOnAnyAddress) ?? [];
+		for (const { pid } of open) kill(pid);
+		return open.map(({ port }) => port);
 	}
 
 	async start(limits: Limits, isWorkspace: boolean): Promise<void> {

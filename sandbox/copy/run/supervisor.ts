@@ -4,7 +4,7 @@ import type { Socket } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { oneLine } from "../../../lib/text.ts";
-import { portsOf } from "../../network/socket-table.ts";
+import { type Listener, listenersAmong } from "../../network/socket-table.ts";
 import type { Rules } from "../confiner.ts";
 import type { CopyContext } from "../context.ts";
 import { guardFolders, removeSandboxFolder } from "../files.ts";
@@ -149,8 +149,8 @@ export class Supervisor {
 		return this.sweeps ? this.jobs.hasLivingGroup() : this.processes().some((pid) => !this.own.includes(pid));
 	}
 
-	ports(): number[] {
-		return portsOf(this.processes().filter((pid) => !this.own.includes(pid)));
+	listeners(): Listener[] {
+		return listenersAmong(this.processes().filter((pid) => !this.own.includes(pid)));
 	}
 
 	/** Ends every process in it, and waits until they are gone. */

@@ -165,7 +165,7 @@ test("half of a rename cannot be chosen by itself", async () => {
 		const answer = answers.shift();
 		return options.find((option) => option.match(answer ?? "^$"));
 	};
-	await p.proposals.requests.review("", {}, p.ctx);
+	await p.review();
 	expect([p.said.at(-1), p.read("old")]).toEqual([
 		expect.stringContaining("old: its content goes to renamed, which is not chosen"),
 		numbered(9),

@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { numbered } from "../../support/changes.ts";
 import { counted, onEachBackend, onScreen } from "../../support/experiments.ts";
+import { writeFiles } from "../../support/files.ts";
 import { bash, edit, expectOnePrefix } from "../../support/model.ts";
 import { createWorld, tuiTest } from "../../support/world.ts";
 
@@ -105,6 +106,44 @@ test("an offer that a prompt has overtaken applies nothing", async () => {
 	answer.resolve("Apply");
 	await pi.prompt("and more");
 	expect([world.read("a.txt"), counted(pi)]).toEqual(["one\ntwo\nthree\n", "📝 1 proposal"]);
+});
+
+test("an offer applies only what it has listed", async () => {
+	const world = await createWorld({ files: { "b.txt": "b\n" } });
+	const pi = await world.rpc("--discuss");
+	await pi.tries(edit("a.txt", "two", "2"), edit("b.txt", "b", "B"));
+	writeFiles(world.project, { "a.txt": "mine\n" });
+	pi.answers.push(() => world.git("checkout", "-q", "a.txt") || "Apply");
+	await pi.command("/discuss off");
+	await expect.poll(() => titles(pi)).toEqual(["Apply 1 open proposal?", "Proposals"]);
+	expect(world.git("status", "--short")).toBe("");
+});
+
+tuiTest("a review does not open over what the user is writing", async () => {
+	const { world, pi } = await onScreen();
+	const reply = Promise.withResolvers();
+	world.model.will(bash(`${change("fix", "2")}; experiment apply fix`), () => reply.promise);
+	await pi.submit("go ahead");
+	await pi.sees("Not applied yet");
+	pi.type("wait");
+	await pi.sees("wait");
+	reply.resolve("Shown.");
+	await pi.sees(/The model asks you to apply its proposal.* wait/);
+	expect(pi.text).not.toContain("Keep for later");
+});
+
+test("a script's command runs after piped text too, and takes nothing from a run that has failed", async () => {
+	const world = await createWorld();
+	const args = (command) => ["-p", "--discuss", "fix it", `/discuss proposals ${command}`];
+	world.model.will(bash(change("fix", "2")), "Fixed.");
+	const piped = await world.run(args("export ../fix.patch"), "the log");
+	expect([piped.status, world.model.userTexts()[0], world.has("../fix.patch")]).toEqual([0, "fix it\n\nthe log", true]);
+	expect((await world.run(args("export ../fix.patch"), "the log")).status).toBe(1);
+
+	world.model.will(bash("experiment start fix; echo half > a.txt"), { error: "out of credit" });
+	const failed = await world.run(args("apply"));
+	expect([failed.status, world.read("a.txt")]).toEqual([1, "one\ntwo\nthree\n"]);
+	expect(failed.stderr).toMatch(/Nothing was done.*out of credit/);
 });
 
 test("proposals go by name or number, a slip is named, and a sentence is still a question", async () => {

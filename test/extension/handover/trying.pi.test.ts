@@ -74,6 +74,7 @@ onEachBackend((start, backend) => {
 		await pi.prompt("next");
 		expect((await running).exitCode).not.toBe(0);
 		expect(await user(pi, "experiment stop; rm a.txt")).toMatch(/It did not run: No experiment is running/);
+		expect(await user(pi, "experiment start mine; rm a.txt\nif")).toMatch(/not valid bash/);
 		await during(pi, "experiment start its; echo its > a.txt; WAIT", async () => {
 			expect(await user(pi, "cat a.txt")).toBe("one\ntwo\nthree\n");
 			expect(await user(pi, "experiment discard; rm a.txt")).toMatch(/the model is working/);
@@ -105,6 +106,10 @@ onEachBackend((start, backend) => {
 		// Without our start-up file, Python asks for every address.
 		const anywhere = await user(pi, `python3 -I -c 'import socket; socket.create_server(("", 0))'`);
 		expect(anywhere.includes("localhost alone")).toBe(backend === "landstrip");
+		if (backend === "landstrip") {
+			await user(pi, "python3 -c 'import socket, time; s = socket.socket(); s.listen(); time.sleep(600)'");
+			await expect.poll(() => pi.notifications.join()).toMatch(/listened on every address, so it was ended/);
+		}
 		const clash = await user(pi, `node server.js ${mine.port} & sleep 1`);
 		await expect.poll(() => clash + pi.notifications.at(-1)).toMatch(/is taken on your machine|EADDRINUSE/);
 		await user(pi, "experiment stop");
@@ -188,6 +193,23 @@ test("a refused edit can be tried, and a review that is opened with the mode off
 	expect([counted(pi), world.read("a.txt")]).toEqual(["📝 1 proposal", "one\ntwo\nthree\n"]);
 	await pi.command("/discuss proposals apply");
 	expect(world.read("a.txt")).toBe("one\nTWO\nthree\n");
+});
+
+test("a command that comes before the copy is ready waits for it, and a clone or a switch keeps the user's changes", async () => {
+	const world = await createWorld();
+	const pi = await world.rpc("--discuss");
+	expect(await user(pi, "experiment start mine; experiment stop")).toMatch(/Pi has not saved this session/);
+	await pi.tries(FIX);
+	await pi.command("/discuss off");
+	pi.answers.push("Try it");
+	const reviewing = pi.command("/discuss proposals");
+	await expect.poll(() => pi.footer(), { interval: 1 }).toBeDefined();
+	await Promise.all([user(pi, "echo 1 > first"), reviewing]);
+	await pi.send("clone");
+	await user(pi, "experiment start fix; echo 2 > second");
+	await pi.send("switch_session", { sessionPath: (await pi.state()).sessionFile });
+	expect([world.has("first"), pi.ui("notify").at(-1)]).toMatchObject([false, { notifyType: "warning" }]);
+	expect(await pi.says("/discuss proposals apply")).toMatch(/^Applied the proposal to a\.txt, first, second\./);
 });
 
 test("an edit in the review outdates the check and is told to the model, and one that cannot be kept is saved", async () => {

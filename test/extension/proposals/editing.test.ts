@@ -11,9 +11,17 @@ test.each([
 	["CRLF and a byte-order mark", "\ufeffa\r\nb\r\n", ["a", "A\nnew"], "\ufeffA\r\nnew\r\nb\r\n"],
 	["blank lines around it", "\n\na\n\n\n", ["a", "b"], "\n\nb\n\n\n"],
 	["no final newline", "a\nb", ["b", "b\nc"], "a\nb\nc"],
+	["an indented first line", "  a: 1\n  b: 2\n", ["a: 1", "z: 0\na: 1"], "z: 0\n  a: 1\n  b: 2\n"],
+	["that line's indent", "  a: 1\n  b: 2\n", ["1", "3"], "  a: 3\n  b: 2\n"],
+	["tabs beside spaces", "x\n    a\n\tb\n", ["a\n    b", "A\n    B"], "x\n    A\n\tB\n"],
+	["a tab that the editor has kept", "a\n", ["a", "a\n\tb"], "a\n\tb\n"],
 	["nothing", "", ["", "a"], "a\n"],
 ])("an edit in Pi's editor keeps %s", (_what, text, [old, fresh], edited) => {
 	expect(withEdits(text, forEditor(text).replace(old, fresh))).toBe(edited);
+});
+
+test("a Makefile's first recipe gets its tab", () => {
+	expect(withEdits("all:\n", "all:\n    true", "sub/Makefile")).toBe("all:\n\ttrue\n");
 });
 
 test("the lines that the user leaves alone keep every byte", () => {

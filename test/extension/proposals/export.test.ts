@@ -5,6 +5,7 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { changesTo, file, link, numbered, treeOf } from "../../support/changes.ts";
 import { offline, project } from "../../support/proposals.ts";
+import { variantIf } from "../../support/speed.ts";
 
 const NAMES = [
 	"a",
@@ -76,7 +77,7 @@ async function exported(p, text) {
 	return p.said.at(-1);
 }
 
-test("for 500 random proposals, git apply gives the tree that our apply gives", { timeout: 300_000 }, async () => {
+async function compareWithGit(numRuns) {
 	const { root } = project();
 	const [ours, theirs, patch] = ["ours", "theirs", "x.patch"].map((name) => root(name));
 	for (const folder of [ours, theirs]) fs.mkdirSync(folder);
@@ -104,10 +105,17 @@ test("for 500 random proposals, git apply gives the tree that our apply gives", 
 		expect(treeOf(theirs)).toEqual(treeOf(ours));
 		seen.push(fs.readFileSync(patch, "latin1"));
 	});
-	await fc.assert(property, { numRuns: 500, seed: 23 }).finally(() => process.umask(umask));
+	await fc.assert(property, { numRuns, seed: 23 }).finally(() => process.umask(umask));
 	for (const mark of ["GIT binary patch", "old mode", "file mode 120000", "deleted file", "No newline", "@@\n "])
-		expect(seen.filter((text) => text.includes(mark)).length, mark).toBeGreaterThan(20);
-});
+		expect(seen.filter((text) => text.includes(mark)).length, mark).toBeGreaterThan(numRuns / 25);
+}
+
+for (const count of [40, 500])
+	test(
+		`for ${count} random proposals, git apply gives the tree that our apply gives`,
+		{ ...variantIf(count > 40), timeout: 400_000 },
+		() => compareWithGit(count),
+	);
 
 test.each(["sha1", "sha256"])("a binary patch fits a %s repository, also in reverse", async (format) => {
 	const p = project({ bin: "\0old" });
@@ -135,6 +143,12 @@ test("the patch is against the files as they are now, from the repository's top,
 	expect(p.read("sub/a")).toBe(`top\n${numbered(20)}mine\n`);
 });
 
+test("a file that git stores through a filter is named", async () => {
+	const p = project({ ".gitattributes": "*.bin filter=lfs\n", "a.bin": "\0a", b: "b\n" });
+	await p.experiment("e", { "a.bin": "\0A", b: "B\n" });
+	expect(await exported(p, "../x.patch")).toMatch(/Not checked\. Git may refuse a\.bin, which/);
+});
+
 test("an export that cannot be whole writes nothing, and says why", async () => {
 	const p = project({ a: "one\n", taken: "mine" });
 	expect(await exported(p, "x.patch")).toBe("Nothing was exported. There are no proposals.");
@@ -146,6 +160,7 @@ test("an export that cannot be whole writes nothing, and says why", async () => 
 	for (const [text, cause] of [
 		["", "There is no path"],
 		["left", "There is no path"],
+		["left -", "There is no path"],
 		["x.patch", "conflict.* Name one proposal. Open: 1. left, 2. right"],
 		["lfet x.patch", 'No proposal is named "lfet"'],
 		["left my fix.patch", "quote a path that has spaces"],

@@ -84,7 +84,7 @@ test("part of a proposal rejoins the rest, and an edit that was fitted to it is 
 		const answer = answers.shift();
 		return answer && options.find((option) => answer.test(option));
 	};
-	await p.proposals.requests.review("", {}, p.ctx);
+	await p.review();
 	expect(p.read("a")).toBe("1\ntwo\n");
 	await p.undo();
 	expect([await p.labels(), p.read("a")]).toEqual([labels, "one\ntwo\n"]);
