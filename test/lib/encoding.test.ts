@@ -15,10 +15,10 @@ test.each([
 	["windows1252", "é {x", Buffer.from("é {x", "latin1")],
 ])("%s gives %j", (encoding, text, bytes) => expect(decodeText(bytes)).toEqual({ text, encoding }));
 
-test("any bytes without a NUL come back as they were", () => {
+test("any bytes without a NUL come back as they were", async () => {
 	const property = fc.property(fc.uint8Array({ min: 1 }), (array) => {
 		const { text, encoding } = decodeText(Buffer.from(array));
 		expect(encodeText(text, encoding)).toEqual(Buffer.from(array));
 	});
-	fc.assert(property, { seed: 1, numRuns: 2000 });
+	await fc.assert(property, { seed: 1, numRuns: 2000 });
 });

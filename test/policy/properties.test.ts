@@ -34,15 +34,15 @@ describe("equivalent spellings get one verdict", { timeout: 60_000 }, () => {
 			expect(kindOf(spelled.join(" "))).toBe(kindOf(command));
 		}));
 
-	test("spacing", () => {
+	test("spacing", async () => {
 		const end = among(["", " ", ";", "\n", " # rm a"]);
-		holds(600, among(plain), picks([" ", "  ", "\t", " \\\n", " \\\n\t"]), end, (command, gaps, tail) => {
+		await holds(600, among(plain), picks([" ", "  ", "\t", " \\\n", " \\\n\t"]), end, (command, gaps, tail) => {
 			const spelled = words(command).map((word, index) => gaps[index % 8] + word);
 			expect(kindOf(spelled.join("") + tail)).toBe(kindOf(command));
 		});
 	});
 
-	test("bundling, and attaching a value", () => {
+	test("bundling, and attaching a value", async () => {
 		const short = (list) => words(list).filter((name) => /^-[a-zA-Z]$/.test(name));
 		// A `check` may hold a program to one spelling, as tree's does.
 		const bundling = rules.filter((rule) => !rule.check && !rule.subcommands && rule.syntax !== "whole");
@@ -57,7 +57,7 @@ describe("equivalent spellings get one verdict", { timeout: 60_000 }, () => {
 				const flags = fc.array(among(short(rule.flags)), { minLength: 1, maxLength: 4 });
 				return fc.tuple(fc.constant(rule.names[0]), flags, among(endings));
 			});
-		holds(600, fc.oneof(...spellings), ([program, flags, [last, value]]) => {
+		await holds(600, fc.oneof(...spellings), ([program, flags, [last, value]]) => {
 			const bundle = `-${[...flags, last].join("").replaceAll("-", "")}${value}`;
 			expect(kindOf(`${program} ${bundle} a`)).toBe(kindOf(`${program} ${flags.join(" ")} ${last} ${value} a`));
 		});
@@ -86,17 +86,17 @@ describe("a write never leaves a command a read", { timeout: 60_000 }, () => {
 		(inner) => `case a in b) ${inner}\nesac`,
 	];
 
-	test("at any depth", () => {
+	test("at any depth", async () => {
 		const layers = fc.array(fc.tuple(among(PLACES), among(reads)), { minLength: 1, maxLength: 4 });
-		holds(900, among(writes), layers, (write, places) => {
+		await holds(900, among(writes), layers, (write, places) => {
 			expect(kindOf(places.reduce((inner, [place, read]) => place(inner, read), write))).not.toBe("read");
 		});
 	});
 
-	test("between any two words", () => {
+	test("between any two words", async () => {
 		const unquoted = reads.filter((command) => !/['"\\#]/.test(command));
 		const write = among([">c.txt", "2>>c.txt", "$(rm a)", "`rm a`", "; rm a ;", "\nrm a\n", "| tee c.txt"]);
-		holds(900, among(unquoted), fc.nat(), write, (read, place, added) => {
+		await holds(900, among(unquoted), fc.nat(), write, (read, place, added) => {
 			const parts = read.split(" ");
 			expect(kindOf(parts.toSpliced(place % (parts.length + 1), 0, added).join(" "))).not.toBe("read");
 		});
@@ -114,10 +114,10 @@ describe("no input makes the classifier fail", { timeout: 60_000 }, () => {
 
 	test("any text", () => holds(300, fc.string({ unit: "binary" }), expectVerdict));
 
-	test("pieces of shell syntax", () => {
+	test("pieces of shell syntax", async () => {
 		const pieces = `ls x a=b = $ $x \${ $( $(( $[ $' ( (( ) )) { } [ [[ ] ]] ' " \` \\ ; ;; & | < > << <<< <( # ! * , .. ~ @ :- 1
 			if then fi for in do done case esac while function time coproc E`;
-		holds(1500, soup(pieces), among(["bash", "posix", "other"]), expectVerdict);
+		await holds(1500, soup(pieces), among(["bash", "posix", "other"]), expectVerdict);
 	});
 
 	test("generated scripts and the rules' examples, with a few characters changed", () =>
@@ -127,16 +127,16 @@ describe("no input makes the classifier fail", { timeout: 60_000 }, () => {
 			expectVerdict(mutate(example, random));
 		}));
 
-	test("any arguments of any program", () => {
+	test("any arguments of any program", async () => {
 		const args = fc.array(among(words(`- -- '' $x "$x" * -x -e --x= = {} + \\; a 1 -c -exec log api -I`)));
-		holds(900, among(rules.flatMap((rule) => rule.names)), args, (name, rest) =>
+		await holds(900, among(rules.flatMap((rule) => rule.names)), args, (name, rest) =>
 			expectVerdict([name, ...rest].join(" ")),
 		);
 	});
 
-	test("sed and awk scripts", () => {
+	test("sed and awk scripts", async () => {
 		const pieces = `s y a w e p b : / | \\ [ ] [: :] ^ $ 1 , ; ! { } # " ( ) > >> print printf getline system x ++ @`;
-		holds(900, among(["sed", "awk"]), soup(pieces), (name, script) => expectVerdict(`${name} ${quoted(script)}`));
+		await holds(900, among(["sed", "awk"]), soup(pieces), (name, script) => expectVerdict(`${name} ${quoted(script)}`));
 	});
 });
 

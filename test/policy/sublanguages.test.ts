@@ -146,9 +146,9 @@ describe.each([
 		test.each(list)("%j", (script) => expect(outcome(read(script))).toBe(expected));
 	});
 
-	test("never throws", () => {
+	test("never throws", async () => {
 		const pieces = Object.values(cases).flatMap((list) => list.flatMap((script) => script.match(/\w+|\W/g) ?? []));
-		fc.assert(
+		await fc.assert(
 			fc.property(fc.array(fc.constantFrom(...pieces), { size: "medium" }), (parts) => {
 				read(parts.join(""));
 			}),

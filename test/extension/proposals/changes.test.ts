@@ -59,7 +59,7 @@ describe("what is shown is what is applied", () => {
 		.array(fc.constantFrom("a\n", "b\n", "c\r\n", "\n", "d"), { maxLength: 30 })
 		.map((all) => all.join(""));
 
-	test("any change comes back from its stored form, and its unified diff is a patch that makes it", () => {
+	test("any change comes back from its stored form, and its unified diff is a patch that makes it", async () => {
 		const property = fc.property(texts, texts, (old, fresh) => {
 			const change = { path: "/a", before: file(old), after: file(fresh) };
 			const packed = JSON.parse(JSON.stringify(packFile(change)));
@@ -67,15 +67,15 @@ describe("what is shown is what is applied", () => {
 			const [from, to] = [old, fresh].map((text) => text.replaceAll("\r", ""));
 			expect(applyPatch(from, unifiedDiff([{ path: "/a", before: file(from), after: file(to) }], "/"))).toBe(to);
 		});
-		fc.assert(property, { seed: 1, numRuns: 300 });
+		await fc.assert(property, { seed: 1, numRuns: 300 });
 	});
 
-	test("merging with a side that changed nothing, or the same, gives the other side", () => {
+	test("merging with a side that changed nothing, or the same, gives the other side", async () => {
 		const property = fc.property(texts, texts, (old, fresh) => {
 			const merged = (...sides) => merge(...[old, ...sides].map(latin1), newDeadline())?.toString();
 			expect([merged(old, fresh), merged(fresh, old), merged(fresh, fresh)]).toEqual([fresh, fresh, fresh]);
 		});
-		fc.assert(property, { seed: 1, numRuns: 300 });
+		await fc.assert(property, { seed: 1, numRuns: 300 });
 	});
 });
 

@@ -24,13 +24,13 @@ test("a Makefile's first recipe gets its tab", () => {
 	expect(withEdits("all:\n", "all:\n    true", "sub/Makefile")).toBe("all:\n\ttrue\n");
 });
 
-test("the lines that the user leaves alone keep every byte", () => {
+test("the lines that the user leaves alone keep every byte", async () => {
 	const part = fc.array(fc.constantFrom("a", " ", "    ", "\t", "\n", "\r\n")).map((pieces) => pieces.join(""));
 	const property = fc.property(part, part, (head, tail) => {
 		const edited = withEdits(`${head}\nOLD\n${tail}`, forEditor(`${head}\nNEW\n${tail}`));
 		expect(edited.replace("NEW\r", "NEW")).toBe(`${head}\nNEW\n${tail}`);
 	});
-	fc.assert(property, { seed: 23, numRuns: 500 });
+	await fc.assert(property, { seed: 23, numRuns: 500 });
 });
 
 test("what the editor would garble, or the terminal act on, is not offered", () => {

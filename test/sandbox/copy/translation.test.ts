@@ -13,7 +13,7 @@ const PIECES = [
 	...[`${root}/t/x`, "/", "/tmp/", "1/r", "\xff\0", "\n"].map((text) => [text, text]),
 ];
 
-test("private paths become the user's wherever the output is cut, and all other bytes stay", () => {
+test("private paths become the user's wherever the output is cut, and all other bytes stay", async () => {
 	const property = fc.property(
 		fc.array(fc.constantFrom(...PIECES)),
 		fc.integer({ min: 1, max: 70 }),
@@ -26,5 +26,5 @@ test("private paths become the user's wherever the output is cut, and all other 
 			expect(Buffer.concat(chunks).toString("latin1")).toBe(expected.toString("latin1"));
 		},
 	);
-	fc.assert(property, { seed: 1, numRuns: 2000 });
+	await fc.assert(property, { seed: 1, numRuns: 2000 });
 });
