@@ -4,8 +4,11 @@ import type { AutocompleteItem, KeyId } from "@earendil-works/pi-tui";
 import { messageOf } from "../../lib/text.ts";
 import type { Modes } from "../mode/modes.ts";
 import { type ActiveMode, DESCRIPTIONS, processState } from "../mode/state.ts";
-import type { Settings } from "../settings/values.ts";
+import { onceShortcutsAreBound } from "../pi/shortcuts.ts";
+import type { SettingsStore } from "../settings/store.ts";
 import { notify } from "../ui/notify.ts";
+
+const MODES = ["discuss", "plan"] as const;
 
 /** What can follow a mode's slash command. */
 export interface Commands {
@@ -17,10 +20,10 @@ export interface Commands {
 export function registerControls(
 	pi: ExtensionAPI,
 	modes: Pick<Modes, "toggle">,
-	registered: Settings,
+	{ registered, userFile }: Pick<SettingsStore, "registered" | "userFile">,
 	commands: () => Promise<Commands>,
 ): void {
-	for (const mode of ["discuss", "plan"] as const) {
+	for (const mode of MODES) {
 		const { command, shortcut } = registered[mode];
 		pi.registerCommand(command, {
 			description: DESCRIPTIONS[mode],
@@ -39,4 +42,17 @@ export function registerControls(
 			handler: (ctx) => modes.toggle(mode, ctx),
 		});
 	}
+	pi.on("session_start", (_event, ctx) => {
+		if (ctx.mode !== "tui") return;
+		onceShortcutsAreBound((conflicts) => {
+			for (const mode of MODES) {
+				const { shortcut } = registered[mode];
+				const warning = `Another extension has ${shortcut} too, so the key works for only one of the two. Set "${mode}": { "shortcut": … } in ${userFile} to give ${mode} mode another.`;
+				const { warned } = processState();
+				if (!conflicts.includes(shortcut.toLowerCase()) || warned.has(warning)) continue;
+				warned.add(warning);
+				notify(ctx, warning, "warning");
+			}
+		});
+	});
 }

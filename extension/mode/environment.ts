@@ -1,7 +1,7 @@
 // The environment variables that are set while a mode is on.
 import { join } from "node:path";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import { DESCRIPTIONS, MODE_VARIABLE, type Mode, processState } from "./state.ts";
+import { DESCRIPTIONS, MODE_VARIABLE, type Mode, PARENT_VARIABLE, processState } from "./state.ts";
 
 /** Pi takes no extension from the environment, but Node takes this, which adds ours to a child Pi's command line. */
 export const PRELOAD = ` --require "${join(import.meta.dirname, "child.cjs").replace(/["\\]/g, "\\$&")}"`;
@@ -22,7 +22,7 @@ export function holdEnvironment(holder: object, mode: Mode, isForChildren = fals
 	const [current] = state.holders.values();
 
 	if (current && !state.originalEnvironment) {
-		const guards = { ...gitGuards(), ...(isForChildren && childGuards()) };
+		const guards = { [PARENT_VARIABLE]: String(process.pid), ...gitGuards(), ...(isForChildren && childGuards()) };
 		state.originalEnvironment = Object.fromEntries(Object.keys(guards).map((name) => [name, process.env[name]]));
 		setVariables(guards);
 	} else if (!current && state.originalEnvironment) {

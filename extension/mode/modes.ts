@@ -1,10 +1,11 @@
 import { existsSync, readFileSync } from "node:fs";
 import type { ExtensionAPI, ExtensionContext, SessionStartEvent } from "@earendil-works/pi-coding-agent";
+import { announce } from "../pi/events.ts";
 import { isOurs, store } from "../pi/log.ts";
 import type { SettingsStore } from "../settings/store.ts";
 import { notify } from "../ui/notify.ts";
 import type { ModeParts } from "./register.ts";
-import { type ActiveMode, MODE_VARIABLE, type Mode, processState, TITLES, toMode } from "./state.ts";
+import { type ActiveMode, MODE_VARIABLE, type Mode, PARENT_VARIABLE, processState, TITLES, toMode } from "./state.ts";
 
 const FOOTERS: Readonly<Record<Mode, string | undefined>> = { off: undefined, discuss: "💬 discuss", plan: "📋 plan" };
 
@@ -17,6 +18,8 @@ export class Modes {
 	private readonly settings: SettingsStore;
 	/** The mode for the session that is about to replace this one, if it is not the current mode. */
 	nextSessionMode: Mode | undefined;
+	/** Whether another session, with the mode on, has started this one, and no user sits in front of it. */
+	isChild = process.env[PARENT_VARIABLE] !== undefined;
 	// A host that never starts the session still gets the guard of its parent.
 	private mode: Mode = toMode(process.env[MODE_VARIABLE]) ?? "off";
 	/** The mode of the environment, which is off before the session starts and after it ends. */
@@ -57,7 +60,7 @@ export class Modes {
 
 	attach(parts: ModeParts): void {
 		this.parts = parts;
-		parts.hold(this.held);
+		if (!this.isChild) parts.hold(this.held);
 	}
 
 	/** Called when a session starts that has the mode on, or has entries of ours. */
@@ -69,6 +72,7 @@ export class Modes {
 	async start({ reason }: SessionStartEvent, ctx: ExtensionContext, flagged: Mode | undefined): Promise<void> {
 		const state = processState();
 		const handover = reason === "startup" ? undefined : state.handover;
+		this.isChild = hasParent(ctx);
 		if (handover) state.handover = undefined;
 		if (handover && reason === "reload") this.settings.sessionRules = handover.sessionRules;
 		if (handover) this.settings.lastGood = new Map([...(handover.lastGood ?? []), ...this.settings.lastGood]);
@@ -130,14 +134,24 @@ export class Modes {
 
 	private hold(mode: Mode): void {
 		this.held = mode;
+		// A child has its parent's environment, which it may share with that parent or with the children that follow it.
+		if (this.isChild) return;
 		if (mode === "off" && processState().holders.size === 0) delete process.env[MODE_VARIABLE];
 		this.parts?.hold(mode);
 	}
 
 	private show(ctx: ExtensionContext): void {
-		this.hold(this.mode);
-		ctx.ui.setStatus("discuss-mode", FOOTERS[this.mode]);
+		const { mode, held: previous } = this;
+		this.hold(mode);
+		ctx.ui.setStatus("discuss-mode", FOOTERS[mode]);
+		if (mode !== previous) announce(this.pi, "changed", { mode, previous });
 	}
+}
+
+/** A program that embeds Pi can have several sessions in one process, each with a user of its own. */
+function hasParent({ hasUI, mode }: ExtensionContext): boolean {
+	const parent = process.env[PARENT_VARIABLE];
+	return parent === String(process.pid) ? !hasUI : parent !== undefined && mode !== "tui";
 }
 
 /** The file also shows an entry of ours that Pi could not parse. */

@@ -5,11 +5,11 @@ import { hiddenMessage, stored } from "../pi/log.ts";
 import type { SettingsStore } from "../settings/store.ts";
 import type { CommandName } from "./command-names.ts";
 import type { Modes } from "./modes.ts";
-import { roleText } from "./roles.ts";
+import { CHILD_ROLE, roleText } from "./roles.ts";
 import { type Mode, toMode } from "./state.ts";
 
 interface Needs {
-	readonly modes: Pick<Modes, "current">;
+	readonly modes: Pick<Modes, "current" | "isChild">;
 	readonly settings: Pick<SettingsStore, "current">;
 	readonly commandName: CommandName;
 	/** What the model can and cannot do here. */
@@ -39,7 +39,7 @@ export function modeNotices({ modes, settings, commandName, limits, stillOpen }:
 			const text = `[${last.mode.toUpperCase()} MODE ENDED]\nThe user has ended the mode. You may make changes again.`;
 			return hiddenMessage("notice", text + (await stillOpen(ctx)), { mode });
 		}
-		const role = roleText(mode, settings.current[mode].prompt, commandName);
+		const role = modes.isChild ? CHILD_ROLE : roleText(mode, settings.current[mode].prompt, commandName);
 		const text = `[${mode.toUpperCase()} MODE]\n${role}\n${limitsText}`;
 		return text === last.text ? undefined : hiddenMessage("notice", text, { mode });
 	};

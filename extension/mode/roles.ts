@@ -13,6 +13,9 @@ const ROLES: Readonly<Record<ActiveMode, string>> = {
 		"After any change, give the whole plan again. Add “(tried)” to a step that worked in an experiment.",
 };
 
+/** A subagent has its task from its parent, and reaches the user only through that. */
+export const CHILD_ROLE = "Put all that you find in your answer, also any change or file that your task asks for.";
+
 /** extension/plan/parse/questions.ts reads this form. */
 const ASKING =
 	"To offer choices, end your reply with one or more questions in this form, without checkboxes:\n" +

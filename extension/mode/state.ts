@@ -5,6 +5,8 @@ export type Mode = "off" | "discuss" | "plan";
 export type ActiveMode = Exclude<Mode, "off">;
 
 export const MODE_VARIABLE = "PI_DISCUSS_MODE";
+/** Set only by a session that has the mode on, so that one which starts with it is that session's subagent. */
+export const PARENT_VARIABLE = "PI_DISCUSS_MODE_PARENT";
 
 export const TITLES: Readonly<Record<ActiveMode, string>> = { discuss: "Discuss mode", plan: "Plan mode" };
 
