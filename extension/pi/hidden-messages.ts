@@ -32,8 +32,9 @@ export function registerHiddenMessages(
 				detach?.();
 				for (const message of await pending(turn)) pi.sendMessage(message, { triggerTurn: false });
 			}),
-			// A request that starts before then, as after a compaction, carries a copy.
-			pi.on("context", async ({ messages }, request) => {
+			// A request that starts before then, as after a compaction, carries a copy. After a change by a `context` hook,
+			// Pi would fold the later system messages into the first, which loses the prompt cache.
+			pi.on("context_with_system", async ({ messages }, request) => {
 				const copies = (await pending(request)).map((message) => ({
 					...message,
 					role: "custom" as const,
