@@ -22,6 +22,7 @@ export default async function discussMode(pi: ExtensionAPI): Promise<void> {
 	);
 	const modes: Modes = new Modes(pi, settings, features.get);
 
+	registerGate(pi, modes, features);
 	const flaggedMode = registerFlags(pi);
 	pi.on("session_start", (event, ctx) => modes.start(event, ctx, flaggedMode()));
 	// An apply that was killed half-way is undone, whatever the mode.
@@ -39,8 +40,7 @@ export default async function discussMode(pi: ExtensionAPI): Promise<void> {
 		if (modes.current !== "off") await features.get();
 	});
 
-	registerGate(pi, modes, features);
-	registerControls(pi, modes, settings.registered, async () => (await features.get()).commands);
+	registerControls(pi, modes, settings, async () => (await features.get()).commands);
 	registerPermissionEvents(pi, settings);
 	pi.registerMarkdownTransformer(withCheckboxes);
 }

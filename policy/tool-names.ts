@@ -50,17 +50,27 @@ const PARTS = new Set(words("item entry member element row field column filter o
 /** Pi cuts a name that is too long for providers to this length, of which the last nine characters are a hash. */
 const CUT_NAME = /^.{55}_[\da-f]{8}$/;
 
+/** The words of a name in any style, in small letters. */
+export function wordsIn(name: string): string[] {
+	return name
+		.replace(/([a-z\d])([A-Z])|([A-Z])(?=[A-Z][a-z])/g, "$1$3_$2")
+		.toLowerCase()
+		.split(/[^a-z]+/)
+		.filter(Boolean);
+}
+
+/** Whether a subcommand, such as `delete` or `add-comment`, begins with a writing verb. */
+export function isWritingVerb(word: string): boolean {
+	return WRITING_VERBS.has(/^[a-z]+(?=$|[-_:][a-z_:-]+$)/.exec(word)?.[0] ?? "");
+}
+
 /** Whether an MCP tool's name shows that it reads. `namespace` is its `mcp__server` part. */
 export function isReadingName(fullName: string, namespace: string): boolean {
 	if (!fullName.startsWith(`${namespace}__`) || CUT_NAME.test(fullName)) return false;
 	const name = fullName.slice(namespace.length + 2);
 	// Pi also turns each letter outside ASCII into `_`, which can blank out a verb.
 	if (/^_|___|_$/.test(name)) return false;
-	const parts = name
-		.replace(/([a-z\d])([A-Z])|([A-Z])(?=[A-Z][a-z])/g, "$1$3_$2")
-		.toLowerCase()
-		.split(/[^a-z]+/)
-		.filter(Boolean);
+	const parts = wordsIn(name);
 	const at = parts.findIndex((word) => READING_VERBS.includes(word));
 	// Git's fetch changes the repository.
 	if (parts[at] === "fetch" && parts[at - 1] === "git") return false;

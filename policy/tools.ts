@@ -13,6 +13,13 @@ export const EXTENSION_READING_TOOLS: Readonly<Record<string, readonly string[]>
 	"Pi's example extensions": ["question", "questionnaire"],
 };
 
+/** They keep only notes of their own, in the session. Other tools of these names write files, so the package counts. */
+export const NOTE_TOOLS = [
+	{ tool: "todo", name: "@juicesharp/rpiv-todo", since: "2.11.0" },
+	// Its example extension.
+	{ tool: "todo", name: "@earendil-works/pi-coding-agent", since: "1.6.0" },
+] as const;
+
 const READING_TOOLS = new Set([...PI_READING_TOOLS, ...Object.values(EXTENSION_READING_TOOLS).flat()]);
 const WRITING_TOOLS = new Set(["edit", "write"]);
 
@@ -60,7 +67,7 @@ function showsItReads(name: string, { facts, trustHints = true }: ToolOptions): 
 	return tool.origin === "builtin:mcp" && tool.namespace !== undefined && isReadingName(name, tool.namespace);
 }
 
-function matchesAny(patterns: readonly string[] | undefined, name: string): boolean {
+export function matchesAny(patterns: readonly string[] | undefined, name: string): boolean {
 	return patterns?.some((pattern) => matches(pattern.toLowerCase(), name.toLowerCase())) ?? false;
 }
 

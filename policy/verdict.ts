@@ -49,7 +49,12 @@ export type Judgement =
 			 */
 			readonly folders: readonly (string | undefined)[];
 	  }
-	| (Objection<"unproven"> & Pick<Unproven, "prefixes"> & { readonly needsHost: boolean })
+	| (Objection<"unproven"> &
+			Pick<Unproven, "prefixes"> & {
+				readonly needsHost: boolean;
+				/** It is a call of a tool that runs others, so no answer about it can be remembered. */
+				readonly dispatches?: boolean;
+			})
 	| Write
 	| Objection<"refused">;
 

@@ -90,6 +90,26 @@ const LIMIT_USES: readonly (readonly [Limit, RegExp])[] = [
 const NO_FAILURE = /^\s*(?:ok\b|[✓✔√]|--- PASS|=== RUN|# Subtest)|\bPASSED\b|(?:\.\.\. ok|\bPassed +[\d.]+ sec)$/;
 const SEARCH = /\b(?:[ef]?grep|rg)(?: +(?:'[^']*'|"[^"]*"|[^\s;&|'"]+))+/g;
 
+/** How clients say that they lack what only the host has. */
+const LACKS = {
+	socket:
+		/(?:not|n't|failed to|unable to|trying to) connect to .{0,40}(?:daemon|docker|socket|service|bus\b|agent\b|local \w+d\b)|\bdial unix |connect E[A-Z]+ \/|valid Docker environment|container runtime strategy|fetching server API version|^ssh: (?:connect to host|Could not resolve)|socket\.gaierror|getaddrinfo EAI_AGAIN|Could not resolve host|name resolution|Network is unreachable|ENETUNREACH/i,
+	login:
+		/not (?:logged|signed) in|(?:log|sign) ?in (?:first|required)|(?:please|run|use) .{0,30}\b(?:log|sign) ?in\b|not authenticated|unauthenticated|authentication (?:is )?(?:required|failed)|401:? unauthorized|HTTP.{0,5} 401\b|Permission denied \(publickey|(?:no|missing|unable to (?:locate|find|load)) (?:\w+ ){0,2}(?:credentials|(?:api|auth|access)[ _-]?(?:key|token))|(?:token|api[ _-]?key|credentials) (?:is |are |was )?(?:not (?:set|found)|missing|required)|keyring|keychain/i,
+} as const;
+const CONNECTING = /connect|dial|socket|daemon/i;
+
+/** The name of a test that has passed does not count. */
+export function guessLack(output: string, lack: keyof typeof LACKS): boolean {
+	return output.split("\n").some((line) => !NO_FAILURE.test(line) && LACKS[lack].test(line));
+}
+
+/** The paths that the output names where it speaks of connecting, which may be those of Unix sockets. */
+export function guessSockets(output: string): string[] {
+	const lines = output.split("\n").filter((line) => CONNECTING.test(line) && !NO_FAILURE.test(line));
+	return lines.flatMap((line) => line.match(/\/[\w@+-][\w@+./-]*\w/g) ?? []);
+}
+
 /** Which of landstrip's limits a command may have met. If it failed, the name of a test that did not pass counts as a use. */
 export function guessLimits(command: string, output: string, hasFailed: boolean): Limit[] {
 	const lines = hasFailed ? output.split("\n").filter((line) => !NO_FAILURE.test(line)) : [];

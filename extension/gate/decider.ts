@@ -31,9 +31,25 @@ export class Decider {
 	}
 
 	async about(call: Call, ctx: ExtensionContext, { isInExperiment = false } = {}): Promise<Decision> {
-		const { judge, sandbox } = this.needs;
-		const { session } = await sandbox.get(ctx);
-		const verdict = this.hiddenTarget(call, ctx) ?? (await judge.call(call, ctx));
+		const verdict = this.hiddenTarget(call, ctx) ?? (await this.needs.judge.call(call, ctx));
+		return this.given(verdict, call, ctx, isInExperiment);
+	}
+
+	/** For a command that the user has just let out of the sandbox. What they hide stays hidden from it. */
+	async aboutAllowed(call: Call, ctx: ExtensionContext): Promise<Decision> {
+		const command = commandOf(call);
+		const verdict = await this.needs.judge.command(command, ctx, { allow: [{ exact: command }] });
+		const folders = verdict.kind === "read" ? verdict.folders : [undefined];
+		return this.given({ kind: "read", isAllowedByRule: true, needsHost: true, folders }, call, ctx, false);
+	}
+
+	private async given(
+		verdict: Judgement,
+		call: Call,
+		ctx: ExtensionContext,
+		isInExperiment: boolean,
+	): Promise<Decision> {
+		const { session } = await this.needs.sandbox.get(ctx);
 		const now = { ...this.circumstances(call.toolName, session, ctx), isInExperiment };
 		if (!session) return { verdict, session, action: decide(verdict, now) };
 		if (call.toolName === "bash" && verdict.kind === "read") {

@@ -1,4 +1,4 @@
-import type { ExtensionContext, ToolCallEvent } from "@earendil-works/pi-coding-agent";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { createQueue } from "../../lib/queue.ts";
 import type { Misuse } from "../../policy/experiment.ts";
 import type { Session } from "../../sandbox/backend.ts";
@@ -14,10 +14,11 @@ import { scratchHint } from "./messages/notes.ts";
 import { EXPERIMENT_GONE, type Refusal, refusalText } from "./messages/refusal.ts";
 import type { ExperimentsPort, ExperimentWords, ProposalsPort, RunningExperiment } from "./ports.ts";
 import type { Renewal } from "./renewal.ts";
+import type { Reruns } from "./reruns.ts";
 import { type Sandbox, whyNoExperiments } from "./sandbox.ts";
 
 interface Needs {
-	readonly modes: Pick<Modes, "active" | "current">;
+	readonly modes: Pick<Modes, "active" | "current" | "isChild">;
 	readonly settings: Pick<SettingsStore, "current">;
 	readonly commandName: CommandName;
 	readonly tools: Tools;
@@ -27,6 +28,7 @@ interface Needs {
 	readonly experiments: ExperimentsPort;
 	readonly asker: Asker;
 	readonly fallback: Fallback;
+	readonly reruns: Reruns;
 	readonly proposals: { get(): Promise<ProposalsPort> };
 	/** Whether this turn's tools have the detour. After a switch in mid-turn they are still Pi's own. */
 	hasDetour(): boolean;
@@ -36,6 +38,9 @@ interface Needs {
 export type Admission = Decision | ExperimentWords;
 
 const RECENT_COMMANDS = 20;
+const RERUN_WARNING = "It would run outside the sandbox, with your logins and network, and can change things.";
+/** A subagent's session is one that the user never opens. */
+const NO_PROPOSALS = "a subagent cannot hand the user a proposal";
 
 /** Lets a call pass, asks about it or refuses it, as `decide` says. A call that passes is run by tools/detour.ts. */
 export class Gate {
@@ -54,13 +59,14 @@ export class Gate {
 		this.needs = needs;
 	}
 
-	/** Returns the refusal, or undefined if the call may run. */
-	check(call: ToolCallEvent, ctx: ExtensionContext): Promise<string | undefined> {
+	/** Returns the refusal, or undefined if the call may run. One without an id is not run by a tool of ours. */
+	check(call: Call & { readonly toolCallId?: string }, ctx: ExtensionContext): Promise<string | undefined> {
 		return this.inTurn(async () => {
 			const experiment = this.needs.experiments.current;
 			const admission = await this.admit(call, ctx);
 			if (typeof admission === "string") return admission;
-			this.passed.set(call.toolCallId, { input: JSON.stringify(call.input), experiment, admission });
+			if (call.toolCallId !== undefined)
+				this.passed.set(call.toolCallId, { input: JSON.stringify(call.input), experiment, admission });
 			return undefined;
 		});
 	}
@@ -95,7 +101,23 @@ export class Gate {
 		if (words) return (await fallback.onNeed(ctx)) ? this.admit(call, ctx) : this.admitWords(call, words, ctx);
 		const decision = await this.decide(call, ctx);
 		if (this.needsSandbox(call, decision) && (await fallback.onNeed(ctx))) return this.admit(call, ctx);
-		return (await this.objection(call, decision, ctx)) ?? decision;
+		return (await this.objection(call, decision, ctx)) ?? this.orRerun(call, decision, ctx);
+	}
+
+	/** Asks about the repeat of a command that the sandbox has stopped. Any other call stays as decided. */
+	private async orRerun(call: Call, decision: Decision, ctx: ExtensionContext): Promise<Decision | string> {
+		const { reruns, asker, decider } = this.needs;
+		const { verdict, action } = decision;
+		const isContained = call.toolName === "bash" && action.do === "contain" && action.in === "sandbox";
+		if (!isContained || verdict.kind !== "unproven") return decision;
+		const command = commandOf(call);
+		reruns.contained = command;
+		const reason = reruns.stopOf(command, ctx);
+		if (reason === undefined) return decision;
+		const detail = await asker.ask(call, verdict, reason, ctx, RERUN_WARNING);
+		if (detail === undefined) return decider.aboutAllowed(call, ctx);
+		if (!ctx.signal?.aborted) reruns.refuse(command);
+		return this.refuse(call, { reason, detail });
 	}
 
 	/** A read that runs as typed, and a call that is refused for what it does, would fare no better with one. */
@@ -122,11 +144,11 @@ export class Gate {
 		words: ExperimentWords | Misuse,
 		ctx: ExtensionContext,
 	): Promise<Admission | string> {
-		const { settings, tools, experiments, decider, renewal } = this.needs;
+		const { tools, experiments, decider, renewal } = this.needs;
 		tools.forget();
 		const { verdict, session } = await decider.about(call, ctx);
 		if (verdict.kind === "refused") return this.refuse(call, { reason: verdict.reason });
-		const why = experiments.current ? undefined : whyNoExperiments(settings, session);
+		const why = experiments.current ? undefined : this.whyNoExperiments(session);
 		if (why !== undefined || !session) return this.refuse(call, { reason: why ?? "there is no sandbox here" });
 		if ("misuse" in words) return `Nothing in this command ran. ${words.misuse}`;
 		for (const { command, isInside } of words.segments) {
@@ -167,6 +189,7 @@ export class Gate {
 				return detail && this.refuse(call, { reason: action.reason, detail });
 			}
 			case "propose": {
+				if (this.needs.modes.isChild) return this.refuse(call, { reason: action.reason });
 				const kept = await (await this.needs.proposals.get()).keep(call, ctx);
 				// Where /tmp cannot be private, the model may only have wanted a scratch file.
 				const wantsTemp = /^(?:\/private)?\/tmp\//.test(String((call.input as { path?: unknown }).path));
@@ -196,7 +219,11 @@ export class Gate {
 	}
 
 	private offers(session: Session | undefined): Pick<Refusal, "canExperiment"> {
-		return { canExperiment: whyNoExperiments(this.needs.settings, session) === undefined };
+		return { canExperiment: this.whyNoExperiments(session) === undefined };
+	}
+
+	private whyNoExperiments(session: Session | undefined): string | undefined {
+		return this.needs.modes.isChild ? NO_PROPOSALS : whyNoExperiments(this.needs.settings, session);
 	}
 
 	private refuse({ toolName }: Call, refusal: Pick<Refusal, "reason" | "detail" | "canExperiment">): string {

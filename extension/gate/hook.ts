@@ -2,15 +2,22 @@ import type { ExtensionAPI, ExtensionContext, ToolCallEvent } from "@earendil-wo
 import type { Lazy } from "../../lib/lazy.ts";
 import { messageOf } from "../../lib/text.ts";
 import type { Modes } from "../mode/modes.ts";
+import { type ApprovalListener, registerMcpEvents } from "../neighbours/mcp-events.ts";
 
 /** A check gives the refusal, or nothing if the call may run. */
 export interface Checker {
 	check(call: ToolCallEvent, ctx: ExtensionContext): Promise<string | undefined>;
 	checkWhileOff(call: ToolCallEvent, ctx: ExtensionContext): Promise<string | undefined>;
+	readonly claimMcpCall: ApprovalListener;
 	warnOfRunning(calls: readonly ToolCallEvent[], ctx: ExtensionContext): Promise<void>;
 }
 
-/** Sends every tool call through the gate while the mode is on. This is the one place where a failure becomes a refusal. */
+/** Any failure of a check is a refusal. */
+export function refusalFor(error: unknown): string {
+	return `Discuss mode could not check this call, so it did not run: ${messageOf(error)}`;
+}
+
+/** Sends every tool call through the gate while the mode is on. */
 export function registerGate(
 	pi: ExtensionAPI,
 	modes: Pick<Modes, "current" | "onSwitch">,
@@ -26,11 +33,10 @@ export function registerGate(
 	}
 
 	pi.on("tool_call", async (call, ctx) => {
-		const reason = await check(call, ctx).catch(
-			(error: unknown) => `Discuss mode could not check this call, so it did not run: ${messageOf(error)}`,
-		);
+		const reason = await check(call, ctx).catch(refusalFor);
 		return reason === undefined ? undefined : { block: true, reason };
 	});
+	registerMcpEvents(pi, (...request) => features.loaded?.checker.claimMcpCall(...request));
 	pi.on("tool_execution_end", ({ toolCallId }) => {
 		unchecked.delete(toolCallId);
 	});

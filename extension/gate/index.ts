@@ -1,6 +1,7 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { CommandName } from "../mode/command-names.ts";
 import type { Modes } from "../mode/modes.ts";
+import { Neighbours } from "../neighbours/index.ts";
 import type { PiShell } from "../pi/shell.ts";
 import type { Tools } from "../pi/tools.ts";
 import type { SettingsStore } from "../settings/store.ts";
@@ -9,12 +10,15 @@ import { LocalPortsQuestion } from "./ask/local-ports.ts";
 import { Decider } from "./decider.ts";
 import { Fallback } from "./fallback.ts";
 import { Gate } from "./gate.ts";
-import type { Checker } from "./hook.ts";
+import { type Checker, refusalFor } from "./hook.ts";
 import { Judge } from "./judge.ts";
+import { McpCalls } from "./mcp-calls.ts";
 import { limitsText } from "./messages/limits.ts";
 import { MidTurn, warnOfRunning } from "./mid-turn.ts";
+import { registerOriginalsNote } from "./originals.ts";
 import type { ExperimentsPort, ProposalsPort, WithShell } from "./ports.ts";
 import { Renewal } from "./renewal.ts";
+import { Reruns } from "./reruns.ts";
 import { type Sandbox, whyNoExperiments } from "./sandbox.ts";
 import { BashCall } from "./tools/bash.ts";
 import { createDetour } from "./tools/detour.ts";
@@ -24,7 +28,7 @@ import { type UserBash, userBashOf } from "./tools/user-bash.ts";
 
 interface Needs {
 	readonly pi: ExtensionAPI;
-	readonly modes: Pick<Modes, "current" | "active" | "onStart" | "onSwitch">;
+	readonly modes: Pick<Modes, "current" | "active" | "isChild" | "onStart" | "onSwitch">;
 	readonly settings: SettingsStore;
 	readonly commandName: CommandName;
 	readonly tools: Tools;
@@ -49,15 +53,34 @@ export interface GateParts {
 /** Puts the gate together, and ties it to Pi's runs. */
 export function createGate(needs: Needs): GateParts {
 	const { pi, modes, settings, tools, shell, sandbox, experiments } = needs;
-	const judge = new Judge(settings, tools, shell);
+	const neighbours = new Neighbours(pi, modes, tools);
+	const judge = new Judge(settings, tools, shell, neighbours);
 	const decider = new Decider({ settings, judge, sandbox, tools });
 	const renewal = new Renewal(sandbox, experiments);
-	const asker = new Asker(pi, modes, settings);
+	const asker = new Asker(pi, modes, settings, neighbours);
+	const reruns = new Reruns(settings, judge);
 	const midTurn = new MidTurn(judge, experiments);
 	const fallback = new Fallback(sandbox, settings);
-	const gate = new Gate({ ...needs, decider, renewal, asker, fallback, hasDetour: (): boolean => takeover.hasDetour });
+	const gate = new Gate({
+		...needs,
+		decider,
+		renewal,
+		asker,
+		fallback,
+		reruns,
+		hasDetour: (): boolean => takeover.hasDetour,
+	});
 	const localPorts = new LocalPortsQuestion(needs);
-	const takeover = new Takeover(pi, tools, shell, createDetour({ ...needs, gate, decider, renewal, localPorts }));
+	const bashNeeds = { ...needs, decider, renewal, localPorts, reruns };
+	const takeover = new Takeover(pi, tools, shell, createDetour({ ...bashNeeds, gate }));
+	const mcpCalls = new McpCalls({
+		pi,
+		neighbours,
+		judge,
+		isGating: () => modes.current !== "off" || midTurn.hasEnded,
+		check: (call, ctx) =>
+			(modes.current === "off" ? midTurn.check(call, ctx) : gate.check(call, ctx)).catch(refusalFor),
+	});
 
 	function endTurn(ctx: ExtensionContext): void {
 		midTurn.onTurnEnd();
@@ -83,6 +106,7 @@ export function createGate(needs: Needs): GateParts {
 	});
 	modes.onSwitch((ctx) => modes.current === "off" && midTurn.onModeEnd(ctx));
 	registerToolHiding({ pi, modes, settings, decider });
+	registerOriginalsNote(pi, judge, experiments);
 
 	return {
 		gate,
@@ -96,17 +120,23 @@ export function createGate(needs: Needs): GateParts {
 				const why = whyNoExperiments(settings, (await sandbox.get(ctx)).session);
 				if (why) throw new Error(why);
 				await sandbox.refresh();
-				return work(new BashCall({ ...needs, decider, renewal, localPorts }, ctx));
+				return work(new BashCall(bashNeeds, ctx));
 			}),
 		userBash: userBashOf({ ...needs, decider, renewal, localPorts }, (ctx) => settings.load(ctx)),
 		checker: {
 			check(call, ctx) {
 				midTurn.hasBegunGated = true;
+				mcpCalls.note(call);
 				return gate.check(call, ctx);
 			},
-			checkWhileOff: (call, ctx) => midTurn.check(call, ctx),
-			warnOfRunning: (calls, ctx) => warnOfRunning(calls, decider, ctx),
+			checkWhileOff(call, ctx) {
+				if (midTurn.hasEnded) mcpCalls.note(call);
+				return midTurn.check(call, ctx);
+			},
+			claimMcpCall: (...request) => mcpCalls.claim(...request),
+			warnOfRunning: (calls, ctx) => warnOfRunning(calls, decider, neighbours, ctx),
 		},
-		limits: async (ctx) => limitsText(settings, (await sandbox.get(ctx)).session, canAsk(settings, ctx)),
+		limits: async (ctx) =>
+			limitsText(settings, (await sandbox.get(ctx)).session, { canAsk: canAsk(settings, ctx), isChild: modes.isChild }),
 	};
 }

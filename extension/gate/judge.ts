@@ -1,15 +1,25 @@
-import type { ExtensionContext, ToolCallEvent } from "@earendil-works/pi-coding-agent";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { load } from "../../lib/lazy.ts";
 import type { CommandOptions } from "../../policy/analysis/context.ts";
+import { parametersIn, seemsToDispatch } from "../../policy/dispatchers.ts";
 import { judgeCommand } from "../../policy/judge.ts";
-import { classifyTool, type ToolFacts } from "../../policy/tools.ts";
+import { classifyTool, isReadingTool, matchesAny, type ToolFacts } from "../../policy/tools.ts";
 import type { Judgement } from "../../policy/verdict.ts";
+import type { Neighbours } from "../neighbours/index.ts";
+import type { McpTool } from "../neighbours/mcp-adapter.ts";
 import type { PiShell } from "../pi/shell.ts";
-import type { Tools } from "../pi/tools.ts";
+import { isFileTool, type Tools } from "../pi/tools.ts";
 import type { SettingsStore } from "../settings/store.ts";
 import { doubtInFolders } from "./folder-doubts.ts";
 
-export type Call = Pick<ToolCallEvent, "toolName" | "input">;
+export interface Call {
+	readonly toolName: string;
+	readonly input: Record<string, unknown>;
+	/** For a real call of pi-mcp-adapter's. `carriers` are the adapter's tools through which it may have come. */
+	readonly mcp?: McpTool & { readonly carriers: readonly string[] };
+}
+
+const READ = { kind: "read", isAllowedByRule: false, needsHost: false, folders: [] } as const;
 
 export function isShell(toolName: string): boolean {
 	return toolName === "bash" || toolName === "powershell";
@@ -24,15 +34,18 @@ export class Judge {
 	private readonly settings: Pick<SettingsStore, "current" | "sessionRules">;
 	private readonly tools: Tools;
 	private readonly shell: PiShell;
+	private readonly neighbours: Neighbours;
 
-	constructor(settings: Judge["settings"], tools: Tools, shell: PiShell) {
+	constructor(settings: Judge["settings"], tools: Tools, shell: PiShell, neighbours: Neighbours) {
+		this.neighbours = neighbours;
 		this.settings = settings;
 		this.tools = tools;
 		this.shell = shell;
 	}
 
 	async call(call: Call, ctx: ExtensionContext): Promise<Judgement> {
-		const tool = this.tool(call.toolName);
+		const doubt = call.mcp ? undefined : await this.neighbours.tool(call.toolName)?.doubt?.(call.input, ctx);
+		const tool = this.tool(call.toolName, call, doubt);
 		if (!isShell(call.toolName) || tool.kind === "refused") return tool;
 		if (call.toolName === "bash") return this.command(commandOf(call), ctx);
 		const { judgePowerShell } = await load(() => import("../../policy/powershell/judge.ts"));
@@ -45,21 +58,50 @@ export class Judge {
 		return tool.kind === "read" && verdict.kind !== "refused" ? tool : verdict;
 	}
 
-	async command(command: string, ctx: ExtensionContext): Promise<Judgement> {
+	async command(command: string, ctx: ExtensionContext, more: CommandOptions = {}): Promise<Judgement> {
 		const { dialect, transport } = this.shell;
-		return this.inFolders(command, await judgeCommand(command, { ...this.options(ctx), dialect, transport }), ctx);
+		const options = { ...this.options(ctx), dialect, transport, ...more };
+		return this.inFolders(command, await judgeCommand(command, options), ctx);
 	}
 
-	tool(name: string): Judgement {
-		const { tools } = this.settings.current;
-		const allow = [...tools.allow, ...this.settings.sessionRules.tools];
-		const verdict = classifyTool(name, { ...tools, allow: [], facts: () => this.facts(name) });
-		const isAllowedByRule = verdict.kind === "unknown" && classifyTool(name, { allow }).kind === "read";
-		if (verdict.kind === "read" || isAllowedByRule)
-			return { kind: "read", isAllowedByRule, needsHost: false, folders: [] };
-		const { reason } = verdict;
-		if (verdict.kind === "unknown") return { kind: "unproven", reason, needsHost: false };
-		return verdict.kind === "write" ? { kind: "write", reason, reach: "local", isTempOnly: false } : verdict;
+	/** The verdict for a tool. `doubt` is what its neighbour's contract says against this call. */
+	tool(name: string, { input, mcp }: Partial<Call> = {}, doubt?: string): Judgement {
+		const { allow, deny, trustHints } = this.settings.current.tools;
+		const names = mcp ? [name, mcp.alias] : [name];
+		const denied = names.find((one) => matchesAny(deny, one));
+		const verdict = classifyTool(denied ?? name, {
+			deny,
+			trustHints,
+			facts: () => (mcp ? mcp.facts : this.facts(name)),
+		});
+		if (verdict.kind === "refused") return verdict;
+		if (verdict.kind === "write") return { ...verdict, reach: "local", isTempOnly: false };
+		const isKnown = !mcp && this.neighbours.tool(name) !== undefined;
+		const reason = isKnown || verdict.kind === "read" ? doubt : verdict.reason;
+		if (reason === undefined) return READ;
+
+		const parameters = [
+			...Object.keys(input ?? {}),
+			...(mcp?.parameters ?? parametersIn(this.tools.get(name)?.parameters)),
+		];
+		const ownName = mcp?.facts?.namespace ? name.slice(mcp.facts.namespace.length) : name;
+		const dispatches = isKnown || (!isShell(name) && seemsToDispatch(ownName, parameters));
+		const isWritten = (one: string): boolean => one !== "bash" && matchesAny(allow, one);
+		const carriers = mcp?.carriers ?? [];
+		const isAllowed =
+			names.some(isWritten) ||
+			(carriers.length > 0 && carriers.every(isWritten)) ||
+			(!dispatches && matchesAny(this.settings.sessionRules.tools, name));
+		return isAllowed ? { ...READ, isAllowedByRule: true } : { kind: "unproven", reason, needsHost: false, dispatches };
+	}
+
+	/** Whether a call that works on the real project, even in an experiment, may read its files. */
+	mayReadOriginals({ toolName, input }: Call): boolean {
+		const known = this.neighbours.tool(toolName);
+		if (known) return known.mayReadFiles?.(input) ?? false;
+		if (isShell(toolName) || isFileTool(toolName) || this.tools.owner(toolName) === "builtin:codemode") return false;
+		// pi-web-access also fetches local files.
+		return !isReadingTool(toolName) || (toolName === "fetch_content" && !/^https?:/.test(String(input.url)));
 	}
 
 	private options({ cwd }: ExtensionContext): CommandOptions {

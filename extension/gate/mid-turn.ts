@@ -1,9 +1,10 @@
 // The mode can be switched while a turn is under way, whose calls the model wrote without knowing that.
 import type { ExtensionContext, ToolCallEvent } from "@earendil-works/pi-coding-agent";
 import { oneLine } from "../../lib/text.ts";
+import type { Neighbours } from "../neighbours/index.ts";
 import { notify } from "../ui/notify.ts";
 import type { Decider } from "./decider.ts";
-import { commandOf, isShell, type Judge } from "./judge.ts";
+import { type Call, commandOf, isShell, type Judge } from "./judge.ts";
 import { EXPERIMENT_GONE, MODE_GONE } from "./messages/refusal.ts";
 import type { ExperimentsPort } from "./ports.ts";
 
@@ -20,6 +21,11 @@ export class MidTurn {
 		this.experiments = experiments;
 	}
 
+	/** True for the rest of a turn in which the mode has ended. */
+	get hasEnded(): boolean {
+		return this.ended !== undefined;
+	}
+
 	onModeEnd(ctx: ExtensionContext): void {
 		if (!ctx.isIdle()) this.ended ??= { isForExperiment: false };
 		if (this.ended && !this.experiments.isIdle) this.ended.isForExperiment = true;
@@ -31,7 +37,7 @@ export class MidTurn {
 	}
 
 	/** Returns the refusal of a call that comes while the mode is off, or undefined if it may run. */
-	async check(call: ToolCallEvent, ctx: ExtensionContext): Promise<string | undefined> {
+	async check(call: Call, ctx: ExtensionContext): Promise<string | undefined> {
 		const { ended } = this;
 		if (!ended) return undefined;
 		if (call.toolName === "bash" && this.experiments.wordsIn(commandOf(call))) ended.isForExperiment = true;
@@ -44,12 +50,15 @@ export class MidTurn {
 export async function warnOfRunning(
 	running: readonly ToolCallEvent[],
 	decider: Decider,
+	neighbours: Neighbours,
 	ctx: ExtensionContext,
 ): Promise<void> {
 	const names: string[] = [];
 	for (const call of running) {
-		const { verdict, action } = await decider.about(call, ctx);
-		if ("reason" in action || verdict.kind !== "read")
+		// What such a tool has already set going, an MCP call or a subagent, has not passed the gate.
+		const hasDispatched = neighbours.tool(call.toolName)?.mayReadFiles?.(call.input);
+		const decision = hasDispatched ? undefined : await decider.about(call, ctx);
+		if (!decision || "reason" in decision.action || decision.verdict.kind !== "read")
 			names.push(oneLine(isShell(call.toolName) ? commandOf(call) : call.toolName, 60));
 	}
 	const text = `Already under way, and not stopped by the mode: ${names.join(", ")}. Interrupt the run to stop it.`;

@@ -25,6 +25,8 @@ export interface CommandOptions {
 	readonly dialect?: Dialect;
 	/** `stdin` if the shell reads the command from its standard input. The default is `argv`. */
 	readonly transport?: "argv" | "stdin";
+	/** Looks for evident changes in the command that `ssh` is given too. No `allow` rule would lift those. */
+	readonly followsRemote?: boolean;
 }
 
 /** The state of judging one script. */

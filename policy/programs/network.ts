@@ -266,6 +266,8 @@ export const NETWORK: readonly Rule[] = [
 		unproven: "runs commands on another machine",
 		interpreter: true,
 		about: "-V",
+		syntax: "custom",
+		check: (call) => call.runRemotely(afterSshOptions(afterSshOptions(call.args).slice(1))),
 		examples: { read: ["ssh -V"], unproven: ["ssh example.com ls"] },
 	}),
 	program("nc ncat netcat socat telnet ftp sftp mosh", {
@@ -292,3 +294,11 @@ export const NETWORK: readonly Rule[] = [
 		examples: { write: ["ssh-copy-id example.com"] },
 	}),
 ];
+
+/** ssh takes options both before and after the destination. */
+function afterSshOptions(args: readonly Arg[]): readonly Arg[] {
+	let index = 0;
+	for (let text = args[0]?.text; text?.startsWith("-"); text = args[index]?.text)
+		index += /^-[46AaCfGgKkMNnqsTtVvXxYy]*[BbcDEeFIiJLlmOoPpQRSWw]$/.test(text) ? 2 : 1;
+	return args.slice(index);
+}

@@ -160,6 +160,15 @@ export class Call {
 		else run(words, cx);
 	}
 
+	/** Judges the words that a shell on another machine is handed, if the caller has asked for that. */
+	runRemotely(words: readonly Arg[]): void {
+		const { cx } = this.invocation;
+		const [first] = words;
+		if (!first || !cx.options.followsRemote) return;
+		const text = words.map((word) => (word.exact ? word.text : `${word.text}"$1"`)).join(" ");
+		cx.findings.elsewhere(() => this.script({ ...first, ...exactly(text) }, "bash"));
+	}
+
 	/** Holds the user's deny rules against words among which, somewhere, is a command that it runs. */
 	mayRun(words: readonly Arg[]): void {
 		checkDeniedAnywhere(words, this.invocation.cx);

@@ -1,5 +1,7 @@
 import { type Arg, mayBeOption } from "../analysis/value.ts";
+import { isWritingVerb } from "../tool-names.ts";
 import { words as list } from "./rule.ts";
+import { testRunnerPrefix } from "./test-runners.ts";
 
 // A rule that is saved from the dialog stands for the command that the user saw, so it covers less than a prefix that
 // the user wrote. These lists are hints: an option that they miss is covered, and one too many is asked about.
@@ -32,6 +34,9 @@ export function coversRest(words: readonly Arg[], length: number): boolean {
 	const lints = prefix.some(({ text }) => /rubocop|lint/.test(text));
 	// `go test -c` saves the test program.
 	const isGo = prefix[0]?.text === "go";
+	// `tracker issue 12` is remembered as `tracker issue`, which must not cover `tracker issue delete 12`.
+	const action = words.slice(length).find((word) => !word.text.startsWith("-"));
+	if (action && isWritingVerb(action.text) && !testRunnerPrefix(prefix)) return false;
 	return words.every((word, index) => {
 		if (index < length) return true;
 		if (!mayBeOption(word))

@@ -19,3 +19,8 @@ export function hintsFor(text: string, openPorts: readonly number[], calledPorts
 		hints.push("Network: HTTPS passes the sandbox's proxy, so a program must trust the authority in $SSL_CERT_FILE.");
 	return hints;
 }
+
+/** The address of the user's server that one of those hints is about. */
+export function closedPortIn(hint: string): string | undefined {
+	return /^Network: a server listens on .* add "(localhost:\d+)"/.exec(hint)?.[1];
+}

@@ -34,3 +34,10 @@ export function sentenceFor(refusal: Refusal): string {
 			return `Network: ${name} is allowed, but the request failed (${refusal.why}).`;
 	}
 }
+
+/** The request that one of those sentences is about, if it is refused for its method or address, with no question. */
+export function hostOnlyRequestIn(sentence: string): string | undefined {
+	const [, change] = /^Network: (.+) was refused, as only GET/.exec(sentence) ?? [];
+	const [, name] = /^Network: (.+) was refused, as it is a private/.exec(sentence) ?? [];
+	return change ? `its ${change}` : name && `its request to the private address ${name}`;
+}

@@ -5,6 +5,7 @@ import { mayTouchTemp } from "../places.ts";
 import type { BashNeeds } from "../tools/bash.ts";
 import type { Target } from "../tools/target.ts";
 import { experimentNote, hiddenNote, lostNote, obstacleNotes, pathAsTextNote, sizeLimitNote } from "./notes.ts";
+import { stopOf } from "./stops.ts";
 import { showWayToBubblewrap } from "./way-to-bubblewrap.ts";
 
 const LOCALHOST = /localhost|127\.0\.0\.1|\[::1\]/;
@@ -15,7 +16,7 @@ export async function commandNotes(
 	output: string,
 	ran: Ran,
 	target: Target,
-	needs: Pick<BashNeeds, "settings" | "sandbox" | "localPorts">,
+	needs: Pick<BashNeeds, "settings" | "sandbox" | "localPorts" | "reruns">,
 	ctx: ExtensionContext,
 ): Promise<string[]> {
 	const { session, spec, experiment } = target;
@@ -24,7 +25,16 @@ export async function commandNotes(
 	if (spec.network === "host") return hindrances;
 	const fate = session.abilities.isWritable ? lostNote(ran.lost) : "The project is read-only there.";
 	const mapping = ran.hasPathAsText ? [pathAsTextNote(session)] : [];
-	return [experiment ? experimentNote(experiment.name) : `Ran contained. ${fate}`, ...hindrances, ...mapping];
+	if (experiment) return [experimentNote(experiment.name), ...hindrances, ...mapping];
+	// What the user hides stays hidden outside the sandbox too.
+	const own = await needs.sandbox.hidden(ctx, { withCredentials: false });
+	const logins = {
+		paths: spec.hide.paths.filter((path) => !own.paths.includes(path)),
+		variables: spec.hide.variables.filter((name) => !own.variables.includes(name)),
+	};
+	const stop = stopOf({ ...ran, command, output, notes: hindrances, logins, cwd: ctx.cwd });
+	const rerun = stop ? await needs.reruns.offer(command, stop, ctx) : [];
+	return [`Ran contained. ${fate}`, ...hindrances, ...mapping, ...rerun];
 }
 
 /** What the sandbox kept a command from doing. A check does not count a failure that comes with any of these. */

@@ -17,14 +17,14 @@ const EXPERIMENTS =
 export function limitsText(
 	settings: Pick<SettingsStore, "current">,
 	session: Session | undefined,
-	canAsk: boolean,
+	{ canAsk, isChild }: { readonly canAsk: boolean; readonly isChild: boolean },
 ): string {
 	const { paths, variables } = settings.current.hide;
 	const hidden = [...paths.filter((path) => !path.startsWith("!")), ...variables.map((name) => `$${name}`)];
 	return [
 		LIMITS,
 		sandboxText(settings.current, session, canAsk),
-		...(whyNoExperiments(settings, session) === undefined ? [EXPERIMENTS] : []),
+		...(!isChild && whyNoExperiments(settings, session) === undefined ? [EXPERIMENTS] : []),
 		...(hidden.length > 0 ? [`Hidden from you on purpose: ${listed(hidden)}.`] : []),
 	].join("\n");
 }
