@@ -24,6 +24,7 @@ import { commandNotes } from "../messages/command-notes.ts";
 import { type ToolResult, withNotes, withoutText } from "../messages/results.ts";
 import type { CallShell, ExperimentsPort, FreshOrder, FreshRun } from "../ports.ts";
 import type { Renewal } from "../renewal.ts";
+import type { Reruns } from "../reruns.ts";
 import type { Sandbox } from "../sandbox.ts";
 import type { RunWith } from "./detour.ts";
 import { runFresh } from "./fresh.ts";
@@ -37,6 +38,7 @@ export interface BashNeeds {
 	readonly decider: Decider;
 	readonly experiments: ExperimentsPort;
 	readonly localPorts: LocalPortsQuestion;
+	readonly reruns: Reruns;
 }
 
 export type ExecOptions = Parameters<BashOperations["exec"]>[2];
