@@ -8,6 +8,7 @@ import { count, oneLine, some } from "../../lib/text.ts";
 import { Moves } from "../../sandbox/changes/moves.ts";
 import type { CommandName } from "../mode/command-names.ts";
 import type { Modes } from "../mode/modes.ts";
+import { announce } from "../pi/events.ts";
 import { hiddenMessage, type Message } from "../pi/log.ts";
 import { notify } from "../ui/notify.ts";
 import { carriedOver, combine } from "./apply/combine.ts";
@@ -122,6 +123,8 @@ export class ProposalActions {
 		const parts = selections.map(({ proposal, files }) => ({ proposal, paths: files.map(({ file }) => file.path) }));
 		this.close(parts, "applied", project, ctx);
 		for (const proposal of carried) record(() => this.ledger.put(proposal, ctx), ctx);
+		for (const { proposal, paths } of parts)
+			announce(this.needs.pi, "proposal-applied", { paths, experiment: proposal.experiment });
 		await this.ledger.survey(ctx);
 		return true;
 	}
