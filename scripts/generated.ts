@@ -3,7 +3,7 @@ import { count } from "../lib/text.ts";
 import { EXPORTABLE_NAMES } from "../policy/analysis/assignments.ts";
 import { FAMILIES } from "../policy/programs/index.ts";
 import { type Rule, type Usage, words } from "../policy/rules/rule.ts";
-import { EXTENSION_READING_TOOLS, PI_READING_TOOLS, READING_VERBS } from "../policy/tools.ts";
+import { EXTENSION_READING_TOOLS, NOTE_TOOLS, PI_READING_TOOLS, READING_VERBS } from "../policy/tools.ts";
 import { familyIndex } from "./generate-index.ts";
 
 const quoted = (names: readonly string[]): string => names.map((name) => `\`${name}\``).join(", ");
@@ -74,6 +74,8 @@ What is listed here runs as typed. The rest is a change, which is refused, or un
 | ${quoted(PI_READING_TOOLS)} | Pi |
 | \`codemode\`, whose calls are judged one by one | Pi |
 ${extensions.join("\n")}
+${NOTE_TOOLS.map(({ tool, name }) => `| \`${tool}\`, which keeps only its own notes | ${name} |`).join("\n")}
+| Searches, scripts and subagents that are judged call by call | [some extensions](neighbours.md) |
 | A tool that declares \`readOnlyHint\` | any extension or MCP server |
 | A tool with no hints whose name has one of ${quoted(READING_VERBS)} as its verb, and no writing verb | an MCP server |
 
