@@ -16,6 +16,7 @@ export function offline(cwd) {
 	const pi = {
 		appendEntry: (type, data) => log.appendCustomEntry(type, JSON.parse(JSON.stringify(data))),
 		sendMessage: ({ content }) => told.push(content),
+		events: { emit() {} },
 	};
 	const ctx = {
 		cwd,
