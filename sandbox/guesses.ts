@@ -92,27 +92,44 @@ const SEARCH = /\b(?:[ef]?grep|rg)(?: +(?:'[^']*'|"[^"]*"|[^\s;&|'"]+))+/g;
 
 /** How clients say that they lack what only the host has. */
 const LACKS = {
-	socket:
-		/(?:not|n't|failed to|unable to|trying to) connect to .{0,40}(?:daemon|docker|socket|service|bus\b|agent\b|local \w+d\b)|\bdial unix |connect E[A-Z]+ \/|valid Docker environment|container runtime strategy|fetching server API version|^ssh: (?:connect to host|Could not resolve)|socket\.gaierror|getaddrinfo EAI_AGAIN|Could not resolve host|name resolution|Network is unreachable|ENETUNREACH/i,
-	login:
-		/not (?:logged|signed) in|(?:log|sign) ?in (?:first|required)|(?:please|run|use) .{0,30}\b(?:log|sign) ?in\b|not authenticated|unauthenticated|authentication (?:is )?(?:required|failed)|401:? unauthorized|HTTP.{0,5} 401\b|Permission denied \(publickey|(?:no|missing|unable to (?:locate|find|load)) (?:\w+ ){0,2}(?:credentials|(?:api|auth|access)[ _-]?(?:key|token))|(?:token|api[ _-]?key|credentials) (?:is |are |was )?(?:not (?:set|found)|missing|required)|keyring|keychain/i,
+	socket: [
+		/(?:not|n't|failed to|unable to|trying to) connect to .{0,40}(?:daemon|docker|socket|service|bus\b|agent\b|local \w+d\b)/i,
+		/\bdial unix |connect E[A-Z]+ \/|\.connect\(.*\n(?:.*\n)?(?:Permission|ConnectionRefused|FileNotFound)Error/,
+		// curl names this port for a Unix socket.
+		/Failed to connect to \S+ port 80\b/,
+		// Testcontainers, and Docker's library for Python.
+		/valid Docker environment|container runtime strategy|fetching server API version/,
+		/^ssh: (?:connect to host|Could not resolve)|socket\.gaierror|UnknownHostException/m,
+		FAILURES["proxy bypassed"],
+	],
+	login: [
+		/not (?:logged|signed) in|(?:log|sign) ?in (?:first|required)|(?:please|run|use) .{0,30}\b(?:log|sign) ?in\b/i,
+		/not authenticated|unauthenticated|authentication (?:is )?(?:required|failed)|Permission denied \(publickey/i,
+		/401:? \(?unauthorized|(?:HTTP\S*|error|status):? 401\b|^(?:\w+: )?unauthorized\b/im,
+		/(?:no|missing|unable to (?:locate|find|load)) (?:\w+ ){0,2}(?:credentials|(?:api|auth|access)[ _-]?(?:key|token))/i,
+		/(?:token|api[ _-]?key|credentials) (?:is |are |was )?(?:not (?:set|found)|missing|required)|freedesktop\.secrets/i,
+	],
 } as const;
-const CONNECTING = /connect|dial|socket|daemon/i;
+const CONNECTING = /connect|dial|sock|unix|daemon/i;
 
 /** The name of a test that has passed does not count. */
 export function guessLack(output: string, lack: keyof typeof LACKS): boolean {
-	return output.split("\n").some((line) => !NO_FAILURE.test(line) && LACKS[lack].test(line));
+	const text = failuresIn(output).join("\n");
+	return LACKS[lack].some((words) => words.test(text));
 }
 
-/** The paths that the output names where it speaks of connecting, which may be those of Unix sockets. */
-export function guessSockets(output: string): string[] {
-	const lines = output.split("\n").filter((line) => CONNECTING.test(line) && !NO_FAILURE.test(line));
-	return lines.flatMap((line) => line.match(/\/[\w@+-][\w@+./-]*\w/g) ?? []);
+/** The paths in the lines that speak of connecting, which may be those of Unix sockets. */
+export function guessSockets(text: string): string[] {
+	return failuresIn(text).flatMap((line) => (CONNECTING.test(line) && line.match(/\/[\w@+.-][\w@+./-]*\w/g)) || []);
+}
+
+function failuresIn(output: string): string[] {
+	return output.split("\n").filter((line) => !NO_FAILURE.test(line));
 }
 
 /** Which of landstrip's limits a command may have met. If it failed, the name of a test that did not pass counts as a use. */
 export function guessLimits(command: string, output: string, hasFailed: boolean): Limit[] {
-	const lines = hasFailed ? output.split("\n").filter((line) => !NO_FAILURE.test(line)) : [];
+	const lines = hasFailed ? failuresIn(output) : [];
 	const text = [command.replace(SEARCH, ""), ...lines.map((line) => line.replace(/umask/gi, "umask 0"))].join("\n");
 	const errors = LIMIT_ERRORS.filter(([, error]) => error.test(output));
 	return [...errors, ...LIMIT_USES.filter(([, use]) => use.test(text))].map(([limit]) => limit);

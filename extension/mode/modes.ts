@@ -19,7 +19,7 @@ export class Modes {
 	/** The mode for the session that is about to replace this one, if it is not the current mode. */
 	nextSessionMode: Mode | undefined;
 	/** Whether another session, with the mode on, has started this one, and no user sits in front of it. */
-	isChild = process.env[PARENT_VARIABLE] !== undefined;
+	isChild = parentProcess() !== undefined;
 	// A host that never starts the session still gets the guard of its parent.
 	private mode: Mode = toMode(process.env[MODE_VARIABLE]) ?? "off";
 	/** The mode of the environment, which is off before the session starts and after it ends. */
@@ -148,9 +148,13 @@ export class Modes {
 	}
 }
 
+function parentProcess(): string | undefined {
+	return (toMode(process.env[MODE_VARIABLE]) ?? "off") === "off" ? undefined : process.env[PARENT_VARIABLE];
+}
+
 /** A program that embeds Pi can have several sessions in one process, each with a user of its own. */
 function hasParent({ hasUI, mode }: ExtensionContext): boolean {
-	const parent = process.env[PARENT_VARIABLE];
+	const parent = parentProcess();
 	return parent === String(process.pid) ? !hasUI : parent !== undefined && mode !== "tui";
 }
 

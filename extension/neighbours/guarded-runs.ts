@@ -16,7 +16,10 @@ export class GuardedRuns {
 		if (this.launches.has(input) && (runId ?? agentId)) this.ids.add(String(runId ?? agentId));
 	}
 
+	/** Models shorten an id to its first group of digits. */
 	doubtAbout(id: unknown): string | undefined {
-		return this.ids.has(String(id)) ? undefined : "that subagent is not known to have started in the mode";
+		return [...this.ids].some((known) => known === id || known.startsWith(`${id}-`))
+			? undefined
+			: "that subagent is not known to have started in the mode";
 	}
 }

@@ -1,4 +1,5 @@
 import { ExtensionRunner } from "@earendil-works/pi-coding-agent";
+import { attempt } from "../../lib/attempt.ts";
 
 /**
  * Reports the keys that two extensions have registered. Pi tells no extension of another's shortcuts, but it gathers them
@@ -13,8 +14,8 @@ export function onceShortcutsAreBound(report: (keys: string[]) => void): void {
 		const keys = this.getShortcutDiagnostics().flatMap(
 			({ message }) => /'(.+)' registered by both /.exec(message)?.[1]?.toLowerCase() ?? [],
 		);
-		// Pi is still drawing the session, which would wipe out a notification.
-		setImmediate(() => report(keys));
+		// Pi is still drawing the session, which would wipe out a notification. By then the session may have ended.
+		setImmediate(() => attempt(() => report(keys)));
 		return shortcuts;
 	};
 }

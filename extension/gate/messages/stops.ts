@@ -26,7 +26,7 @@ export function stopOf({ command, output, status, obstacles, notes, logins, cwd 
 	const address = [
 		...obstacles.flatMap((one) => (one.kind === "connect" ? one.target : [])),
 		...notes.flatMap((note) => closedPortIn(note) ?? []),
-		...guessSockets(output).filter((path) => statOf(path)?.isSocket()),
+		...guessSockets(`${command}\n${output}`).filter((path) => statOf(path)?.isSocket()),
 	][0];
 	const [login] = [
 		...guessPathsMet(logins.paths, command, output, cwd),

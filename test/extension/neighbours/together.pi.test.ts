@@ -3,7 +3,6 @@ import { ROOT } from "../../../scripts/paths.ts";
 import { BACKENDS } from "../../support/backends.ts";
 import { bash, call, opaque, write } from "../../support/model.ts";
 import { ALL, mcp, refused, script, withChildren, worldWith } from "../../support/neighbours.ts";
-import { runAs } from "../../support/ordinary-user.ts";
 import { variantIf } from "../../support/speed.ts";
 
 const read = call("read", { path: "a.txt" });
@@ -62,7 +61,6 @@ for (const [index, backend] of BACKENDS.entries())
 			timeout: 300_000,
 		}, async () => {
 			const world = await worldWith(order === "first" ? [ROOT, ...ALL] : [...ALL, ROOT], { settings: { backend } });
-			runAs("the current user", world, { withoutUserNamespaces: backend === "landstrip" });
 			const resultsOf = withChildren(world, { SCOUT: CHILD, EXPLORER: CHILD, WORKER: CHILD });
 			const before = world.hash();
 			const pi = await world.rpc("--discuss");
