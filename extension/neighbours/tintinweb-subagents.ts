@@ -40,6 +40,9 @@ function launchDoubt(input: Fields, pi: ExtensionAPI, ctx: ExtensionContext): st
 	if (!isInstalledForUser(pi)) return "its subagents load the mode only if it is installed for all your projects";
 	const key = strangeKey(withoutDefaults(input), LAUNCH_KEYS);
 	if (key) return `with ${code(key)}, a subagent may run without the mode, or make a worktree`;
+	// The child takes its prompt as typed by the user, so `/discuss` would end its mode.
+	if (/^\s*\/[^\s/]+(?:\s|$)/.test(String(input.prompt)))
+		return "the subagent would run this prompt as a slash command";
 	// A child obeys these whether or not the user trusts the project, and they can switch an extension off.
 	if (!ctx.isProjectTrusted() && ["settings.json", "extensions"].some((name) => existsSync(join(ctx.cwd, ".pi", name))))
 		return "a subagent would obey the `.pi` folder of a project that is not trusted";

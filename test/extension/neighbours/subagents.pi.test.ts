@@ -68,8 +68,13 @@ test("what pi-subagents itself would do around a child is asked about", async ()
 		"agents/saver.md": agentFile("saver", `output: ${join(world.project, "out.md")}`),
 		"agents/checker.md": agentFile("checker", "acceptance: { level: verified, verify: [{ id: a, command: touch a }] }"),
 	});
+	writeFiles(world.root, {
+		"host.mjs": `import { registerRequiredChildExtensions as require } from "${SUBAGENTS}/bundle/required-child-extensions.js";
+			export default (pi) => pi.registerCommand("host", { handler: async (_text, { sessionManager }) =>
+				void require({ sessionId: sessionManager.getSessionId(), extensions: [] }) })`,
+	});
 	const before = world.hash();
-	const pi = await world.rpc("--discuss");
+	const pi = await world.rpc("--discuss", "-e", join(world.root, "host.mjs"));
 	await pi.tries(
 		subagent("saver", "x"),
 		subagent("checker", "x"),
@@ -103,6 +108,11 @@ test("what pi-subagents itself would do around a child is asked about", async ()
 	expect(whys(pi)).toEqual(
 		[...causes, "`artifactDir`", "`worktree`", "`singleRunOutputBaseDir`"].map((part) => expect.stringContaining(part)),
 	);
+
+	// Another extension has taken the session's one list.
+	for (const command of ["/discuss", "/host", "/discuss"]) await pi.command(command);
+	expect(await pi.tries(subagent("scout", "x"))).toEqual([refused]);
+	expect(pi.ui("select").at(-1).title).toMatch(/cannot be made to load the mode.*can make changes/s);
 	expect(world.hash()).toBe(before);
 });
 
@@ -127,6 +137,8 @@ test("@tintinweb/pi-subagents asks, with the warning, unless the child will load
 		refused,
 		refused,
 	]);
+	const commands = [agent("plain", "/discuss", { resume: agentId }), agent("plain", "/discuss allow make")];
+	expect(await pi.tries(...commands)).toEqual([refused, refused]);
 	writeFiles(world.agent, { "subagents.json": { fallbackSubagent: "bare" } });
 	expect(await pi.tries(agent("unknown", "NEVER"))).toEqual([refused]);
 	expect(pi.ui("select")[0].title).toMatch(/`extensions` of `a.md`.*can make changes/s);
