@@ -3,8 +3,6 @@ import type { SettingsStore } from "../settings/store.ts";
 import { canAsk } from "./ask/calls.ts";
 import type { Judge } from "./judge.ts";
 
-const MAX_OFFERS = 100;
-
 /**
  * The contained commands that lacked a login, a socket or a POST, as the user's own clients do. Repeating one asks the
  * user whether it may run outside. What stopped it is mostly a guess, so it leads to a question and to nothing more.
@@ -24,11 +22,10 @@ export class Reruns {
 
 	/** `stop` is a clause on what it was kept from. Returns a sentence for the model, if a repeat will ask. */
 	async offer(command: string, stop: string, ctx: ExtensionContext): Promise<string[]> {
-		const key = command.trim();
+		const key = this.keyOf(command);
 		const isRefused = this.offers.has(key) && this.offers.get(key) === undefined;
 		if (isRefused || command !== this.contained || !canAsk(this.settings, ctx)) return [];
 		if ((await this.judge.command(command, ctx, { followsRemote: true })).kind !== "unproven") return [];
-		if (this.offers.size >= MAX_OFFERS) this.offers.clear();
 		this.offers.set(key, stop);
 		return [
 			`If it only reads and you need it, repeat the same command: that asks the user to run it outside the sandbox.`,
@@ -37,11 +34,17 @@ export class Reruns {
 
 	/** What stopped this command, if it is a repeat to ask about. */
 	stopOf(command: string, ctx: ExtensionContext): string | undefined {
-		return canAsk(this.settings, ctx) ? this.offers.get(command.trim()) : undefined;
+		return canAsk(this.settings, ctx) ? this.offers.get(this.keyOf(command)) : undefined;
 	}
 
 	/** From now on it runs contained again, and is not offered. */
 	refuse(command: string): void {
-		this.offers.set(command.trim(), undefined);
+		this.offers.set(this.keyOf(command), undefined);
+	}
+
+	/** Once the user has changed what the sandbox lets through, the command gets a new try in it. */
+	private keyOf(command: string): string {
+		const { network, hide, sharedLocalPorts } = this.settings.current;
+		return JSON.stringify([command.trim(), network, hide, sharedLocalPorts]);
 	}
 }

@@ -22,6 +22,8 @@ export interface Ending {
 export function stopOf({ command, output, status, obstacles, notes, logins, cwd }: Ending): string | undefined {
 	// A pipe or a later command hides the status.
 	if (status === 0 && !/[|;\n]/.test(command.trim())) return undefined;
+	// It called a server of its own that could not start, which has a question of its own.
+	if (obstacles.some(({ kind }) => kind === "listen")) return undefined;
 	const request = notes.flatMap((note) => hostOnlyRequestIn(note) ?? [])[0];
 	const address = [
 		...obstacles.flatMap((one) => (one.kind === "connect" ? one.target : [])),
