@@ -4,6 +4,8 @@ export const READING_VERBS: readonly string[] = words(
 	"get list read search find fetch show view describe lookup count",
 );
 
+const READING_SUBCOMMANDS = new Set(words("ls status log logs info query diff history test"));
+
 /** These name a thing as often as an action, so only what comes after them can show that they are the verb. */
 const ALSO_NOUNS = new Set(words("list read view count show"));
 
@@ -62,6 +64,15 @@ export function wordsIn(name: string): string[] {
 /** Whether a subcommand, such as `delete` or `add-comment`, begins with a writing verb. */
 export function isWritingVerb(word: string): boolean {
 	return WRITING_VERBS.has(/^[a-z]+(?=$|[-_:][a-z_:-]+$)/.exec(word)?.[0] ?? "");
+}
+
+/** Whether a client's subcommands, such as `issue delete`, name a change. `release list` and `run tests` do not. */
+export function namesChange(subcommands: readonly string[]): boolean {
+	const reads = (word: string): boolean => READING_VERBS.includes(word) || READING_SUBCOMMANDS.has(word);
+	return (
+		!subcommands.flatMap(wordsIn).some(reads) &&
+		subcommands.some((word) => isWritingVerb(word) && !/^(?:run|exec|execute|eval|call)\b/.test(word))
+	);
 }
 
 /** Whether an MCP tool's name shows that it reads. `namespace` is its `mcp__server` part. */

@@ -25,7 +25,7 @@ export class Reruns {
 		const key = this.keyOf(command);
 		const isRefused = this.offers.has(key) && this.offers.get(key) === undefined;
 		if (isRefused || command !== this.contained || !canAsk(this.settings, ctx)) return [];
-		if ((await this.judge.command(command, ctx, { followsRemote: true })).kind !== "unproven") return [];
+		if ((await this.judge.command(command, ctx, { guessesChanges: true })).kind !== "unproven") return [];
 		this.offers.set(key, stop);
 		return [
 			`If it only reads and you need it, repeat the same command: that asks the user to run it outside the sandbox.`,

@@ -25,8 +25,11 @@ export interface CommandOptions {
 	readonly dialect?: Dialect;
 	/** `stdin` if the shell reads the command from its standard input. The default is `argv`. */
 	readonly transport?: "argv" | "stdin";
-	/** Looks for evident changes in the command that `ssh` is given too. No `allow` rule would lift those. */
-	readonly followsRemote?: boolean;
+	/**
+	 * Also takes for a change what only looks like one: `ssh host rm a`, or `tracker issue delete 12`. No `allow` rule would
+	 * lift those, so this is not for a verdict.
+	 */
+	readonly guessesChanges?: boolean;
 }
 
 /** The state of judging one script. */

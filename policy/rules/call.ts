@@ -3,10 +3,12 @@ import type { Context, Dialect } from "../analysis/context.ts";
 import type { Target } from "../analysis/findings.ts";
 import { isTemporary, judgeOutput } from "../analysis/paths.ts";
 import { ANYTHING, type Arg, exactly, ONE_LINE, something, type Value } from "../analysis/value.ts";
+import { namesChange } from "../tool-names.ts";
 import { code, type Span } from "../verdict.ts";
 import type { Option } from "./options.ts";
 import { endsInTemporaryFolder, leavesTemporaryFolder, stepsOf } from "./places.ts";
 import type { Usage } from "./rule.ts";
+import { testRunnerPrefix } from "./test-runners.ts";
 import { checkDeniedAnywhere, prefixToRemember } from "./user-rules.ts";
 
 /** What every level of one command shares. */
@@ -21,6 +23,8 @@ export interface Invocation {
 	/** Judges a command that this one runs. */
 	readonly run: (words: readonly Arg[], cx: Context) => void;
 }
+
+const MAX_SUBCOMMANDS = 3;
 
 /** What a usage and the levels above it say of a call. */
 export interface Facts {
@@ -164,9 +168,18 @@ export class Call {
 	runRemotely(words: readonly Arg[]): void {
 		const { cx } = this.invocation;
 		const [first] = words;
-		if (!first || !cx.options.followsRemote) return;
+		if (!first || !cx.options.guessesChanges) return;
 		const text = words.map((word) => (word.exact ? word.text : `${word.text}"$1"`)).join(" ");
 		cx.findings.elsewhere(() => this.script({ ...first, ...exactly(text) }, "bash"));
+	}
+
+	/** For a call that no rule knows. Its subcommands are the plain words before any option or other operand. */
+	guessChange(): void {
+		if (!this.invocation.cx.options.guessesChanges) return;
+		const leading = this.words.slice(1, 1 + MAX_SUBCOMMANDS).map(({ text }) => text);
+		const end = leading.findIndex((text) => !/^[a-z][a-z_:-]*$/.test(text));
+		if (namesChange(end < 0 ? leading : leading.slice(0, end)) && !testRunnerPrefix(this.words))
+			this.writeElsewhere("seems to make a change");
 	}
 
 	/** Holds the user's deny rules against words among which, somewhere, is a command that it runs. */

@@ -38,6 +38,7 @@ export function invoke(words: readonly Arg[], cx: Context, wrapped = false): Val
 	const prefix = isStranger ? suggestPrefix(words, 1) : undefined;
 	const call = new Call(name, args, invocation, UNLISTED_PROGRAM);
 	call.unproven("is not a program known to only read", undefined, prefix);
+	call.guessChange();
 	noteFacts(call, UNLISTED_PROGRAM, invocation, false);
 	return ANYTHING;
 }
@@ -136,6 +137,7 @@ function judgeSubcommand(call: Call, level: Level, invocation: Invocation, offer
 			undefined,
 			prefixFor(call, level, offersPrefix),
 		);
+		call.guessChange();
 	}
 	noteFacts(call, level, invocation, false);
 	return ANYTHING;

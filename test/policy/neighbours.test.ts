@@ -63,8 +63,18 @@ test.each([
 	['ssh -oBatchMode=yes box "cd app && git pull"', "write"],
 	["ssh box -- echo x '>' /etc/motd", "write"],
 	['ssh box rm "$file"', "write"],
-])("the remote command of %s is followed only on request", (command, kind) => {
-	expect([classifyCommand(command).kind, classifyCommand(command, { followsRemote: true }).kind]).toEqual([
+	["tracker issue delete 12", "write"],
+	["tracker add-comment 12 hi 2>&1 | tail", "write"],
+	["tracker me && ./bin/tracker issue move AB-1 Done", "write"],
+	["ssh box tracker issue close 1", "write"],
+	["tracker release list", "unknown"],
+	["tracker search delete", "unknown"],
+	["tracker issues --state open", "unknown"],
+	["tracker run report", "unknown"],
+	["./gradlew clean test", "unknown"],
+	["pytest create", "unknown"],
+])("a change in %s is guessed only on request", (command, kind) => {
+	expect([classifyCommand(command).kind, classifyCommand(command, { guessesChanges: true }).kind]).toEqual([
 		"unknown",
 		kind,
 	]);

@@ -26,6 +26,9 @@ export async function commandNotes(
 	const fate = session.abilities.isWritable ? lostNote(ran.lost) : "The project is read-only there.";
 	const mapping = ran.hasPathAsText ? [pathAsTextNote(session)] : [];
 	if (experiment) return [experimentNote(experiment.name), ...hindrances, ...mapping];
+	const notes = [`Ran contained. ${fate}`, ...hindrances, ...mapping];
+	// It has shown that it would change the project. A folder stands for a cache.
+	if (ran.lost?.paths.some((path) => !path.endsWith("/"))) return notes;
 	// What the user hides stays hidden outside the sandbox too.
 	const own = await needs.sandbox.hidden(ctx, { withCredentials: false });
 	const logins = {
@@ -33,8 +36,7 @@ export async function commandNotes(
 		variables: spec.hide.variables.filter((name) => !own.variables.includes(name)),
 	};
 	const stop = stopOf({ ...ran, command, output, notes: hindrances, logins, cwd: ctx.cwd });
-	const rerun = stop ? await needs.reruns.offer(command, stop, ctx) : [];
-	return [`Ran contained. ${fate}`, ...hindrances, ...mapping, ...rerun];
+	return stop ? [...notes, ...(await needs.reruns.offer(command, stop, ctx))] : notes;
 }
 
 /** What the sandbox kept a command from doing. A check does not count a failure that comes with any of these. */

@@ -28,6 +28,7 @@ async function addClients(world, tracker) {
 		"bin/wiki": script("cat ~/.netrc ~/private 2>&1 || exit 1"),
 		"bin/notes": script("cat ~/private"),
 		"bin/fails": script('echo "✓ says not logged in"; echo "1 failed"; exit 1'),
+		"bin/generate": script("echo new > a.txt; wiki show"),
 		"project/tests.sh": script(docker),
 		"home/private": "secret\n",
 	});
@@ -58,7 +59,7 @@ onEachBackend((start) => {
 			expect.stringContaining("outside the sandbox"),
 			"Rule to remember: commands that start with `tracker issue`.",
 		]);
-		expect(await pi.tries("tracker issue delete 12")).toEqual([expect.stringContaining("Ran contained")]);
+		expect(await pi.tries("tracker issue delete 12", "tracker issue delete 12")).toEqual([contained, contained]);
 		expect(tracker.requests).toHaveLength(2);
 
 		pi.answers.push("Allow once");
@@ -73,7 +74,13 @@ onEachBackend((start) => {
 			expect.stringContaining("The user refused it"),
 			contained,
 		]);
-		const never = ["fails", "ssh -p 22 box 'cd /srv && rm -rf app'", "ssh box git push", "wiki show > out.txt"];
+		const never = [
+			"fails",
+			"generate",
+			"ssh -p 22 box 'cd /srv && rm -rf app'",
+			"ssh box git push",
+			"wiki show > out.txt",
+		];
 		expect(await pi.tries(...never.flatMap((command) => [command, command]))).not.toContainEqual(offered);
 		const inside = await pi.tries(
 			"experiment start",
