@@ -42,7 +42,7 @@ export class McpCalls {
 	}
 
 	claim(request: ApprovalRequest, lists: ToolLists | undefined, ctx: ExtensionContext): void {
-		if (!this.needs.isGating()) return;
+		if (!this.needs.isGating() || !this.needs.neighbours.hasAdapter) return;
 		const tool = realTool(request, lists?.get(request.serverName));
 		const call = { toolName: tool.name, input: request.args, mcp: { ...tool, carriers: this.carriers(request) } };
 		// Another permission extension must keep its say, so its claim is taken here, and heard once the gate has agreed.

@@ -44,6 +44,11 @@ export class Neighbours {
 		return NOTE_TOOLS.some((source) => source.tool === name && this.provides(source, name)) ? {} : undefined;
 	}
 
+	/** False for a version that is not known. Its tools are then judged as any stranger's, and not their calls again. */
+	get hasAdapter(): boolean {
+		return this.pi.getAllTools().some(({ name }) => this.isAdapterTool(name));
+	}
+
 	isAdapterTool(name: string): boolean {
 		return this.provides(ADAPTER, name);
 	}

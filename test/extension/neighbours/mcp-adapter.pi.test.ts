@@ -98,6 +98,21 @@ test("rules for the adapter's names and for Pi's keep their meaning, and no fals
 	]);
 });
 
+test("an adapter that is not known is a stranger: each call asks once, and a rule for `mcp` holds", async () => {
+	const other = `export default (pi) => pi.registerTool({ name: "mcp", label: "mcp", description: "mcp",
+		parameters: { type: "object" }, async execute(_id, { tool }) {
+			let decide = () => "abstain";
+			pi.events.emit("pi-mcp-adapter:tool-approval-request", { serverName: "shop", originalToolName: tool,
+				prefixedToolName: tool, args: {}, origin: "proxy", claim: (handler) => Boolean(decide = handler) });
+			return { content: [{ type: "text", text: await decide() }], details: {} };
+		} })`;
+	const { world, pi } = await start({ order: ["other.js", "ours"], others: { "other.js": other } });
+	pi.answers.push("Allow once");
+	expect(await pi.tries(mcp("create_item"), mcp("inspect"))).toEqual(["abstain", refused]);
+	writeFiles(world.agent, { "discuss-mode.json": { sandbox: "off", tools: { allow: ["mcp"] } } });
+	expect([await pi.tries(mcp("get_token")), pi.ui("select").length]).toEqual([["abstain"], 2]);
+});
+
 const BROKER = `export default (pi) => pi.events.on("pi-mcp-adapter:tool-approval-request", (request) => {
 	request.claim(() => (request.originalToolName === "list_items" ? "deny" : "allow_once")); })`;
 
