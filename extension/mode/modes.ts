@@ -1,5 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
-import type { ExtensionAPI, ExtensionContext, SessionStartEvent } from "@earendil-works/pi-coding-agent";
+import {
+	type ExtensionAPI,
+	type ExtensionContext,
+	parseArgs,
+	type SessionStartEvent,
+} from "@earendil-works/pi-coding-agent";
 import { announce } from "../pi/events.ts";
 import { isOurs, store } from "../pi/log.ts";
 import type { SettingsStore } from "../settings/store.ts";
@@ -72,7 +77,9 @@ export class Modes {
 	async start({ reason }: SessionStartEvent, ctx: ExtensionContext, flagged: Mode | undefined): Promise<void> {
 		const state = processState();
 		const handover = reason === "startup" ? undefined : state.handover;
-		this.isChild = hasParent(ctx);
+		this.isChild = flagged === undefined && hasParent(ctx);
+		// The later sessions of this Pi are the user's too.
+		if (!this.isChild && state.holders.size === 0) delete process.env[PARENT_VARIABLE];
 		if (handover) state.handover = undefined;
 		if (handover && reason === "reload") this.settings.sessionRules = handover.sessionRules;
 		if (handover) this.settings.lastGood = new Map([...(handover.lastGood ?? []), ...this.settings.lastGood]);
@@ -90,7 +97,9 @@ export class Modes {
 			this.show(ctx);
 		}
 		const needsNoEntry = stored === undefined && this.mode === "off" && this.settings.current.startIn === "off";
-		if (stored !== this.mode && !needsNoEntry) store(this.pi, "mode", { mode: this.mode });
+		// A child only borrows its parent's mode. One that is resumed after that has ended is there to make changes.
+		const own = this.isChild ? "off" : this.mode;
+		if (stored !== own && !needsNoEntry) store(this.pi, "mode", { mode: own });
 		if (stored === "damaged" && given === undefined) {
 			notify(ctx, "Discuss mode is on, because the entry that holds this session's mode is damaged.", "warning");
 		} else if (reason === "resume" && handover && handover.mode !== this.mode) {
@@ -152,10 +161,14 @@ function parentProcess(): string | undefined {
 	return (toMode(process.env[MODE_VARIABLE]) ?? "off") === "off" ? undefined : process.env[PARENT_VARIABLE];
 }
 
-/** A program that embeds Pi can have several sessions in one process, each with a user of its own. */
-function hasParent({ hasUI, mode }: ExtensionContext): boolean {
+function hasParent({ hasUI, mode, sessionManager }: ExtensionContext): boolean {
 	const parent = parentProcess();
-	return parent === String(process.pid) ? !hasUI : parent !== undefined && mode !== "tui";
+	if (parent === undefined) return false;
+	// A program that embeds Pi can have several sessions in one process, each with a user of its own.
+	if (parent === String(process.pid)) return !hasUI;
+	// The user's own `pi -p`, from a `!` command or a script, leaves a session that they can open.
+	const isPlainRun = mode === "print" && parseArgs(process.argv.slice(2)).print && sessionManager.getSessionFile();
+	return mode !== "tui" && !isPlainRun;
 }
 
 /** The file also shows an entry of ours that Pi could not parse. */

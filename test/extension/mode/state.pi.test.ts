@@ -7,7 +7,7 @@ import { withoutPreload } from "../../../extension/mode/children.ts";
 import { PRELOAD } from "../../../extension/mode/environment.ts";
 import { ROOT } from "../../../scripts/paths.ts";
 import { writeFiles } from "../../support/files.ts";
-import { bash } from "../../support/model.ts";
+import { bash, write } from "../../support/model.ts";
 import { variantIf } from "../../support/speed.ts";
 import { createWorld, HELPER } from "../../support/world.ts";
 
@@ -145,6 +145,20 @@ test("a child Pi loads the extension once and inherits the mode, and only while 
 	expect(await run(["printenv", "NODE_OPTIONS"])).toBe("--no-deprecation\n");
 	await child("third", [ROOT]);
 	expect(["first", "second", "third"].map(world.has)).toEqual([false, false, true]);
+});
+
+test("the user's own `pi -p` under a mode plans and proposes, and one that a program drives does not", async () => {
+	const world = await createWorld({ settings: { sandbox: "off" } });
+	const pi = await world.rpc("--discuss-plan");
+	const told = async (...args) => {
+		world.model.will(write("b.txt", "b"), "done");
+		await pi.send("bash", { command: quote(world.argv([...args, "-p", "go"])) });
+		const request = JSON.stringify(world.model.requests.at(-1).messages);
+		return [request.includes("- [ ]"), request.includes("kept as a proposal")];
+	};
+	expect([await told(), await told("--mode", "json", "--discuss-plan")]).toEqual(Array(2).fill([true, true]));
+	expect([await told("--no-session"), await told("--mode", "json")]).toEqual(Array(2).fill([false, false]));
+	expect(world.has("b.txt")).toBe(false);
 });
 
 test("a contained command keeps the user's own NODE_OPTIONS and the sandbox's, but not our preload", () => {
