@@ -18,11 +18,13 @@ import { type Fields, type KnownTool, readFields, strangeKey } from "./neighbour
 /** Its tools that only wait, show something or pass a message. */
 const OWN_TOOLS = ["subagents_enable", "bg_wait", "subagent_supervisor", "contact_supervisor"];
 const HARMLESS_ACTIONS = words(`list get models children.list guide validate status doctor interrupt stop command.status
-	lane.status mission.list mission.show refine.show schedule.list schedule.show schedule.history watchdog.status`);
+	lane.status mission.list mission.show refine.show schedule.list schedule.show schedule.history watchdog.status
+	watchdog.check watchdog.recommend-model debug.run inspector.command`);
 const MESSAGE_KEYS = "action id message mode index async";
 const LAUNCH_KEYS = `agent task async model cwd output outputMode outputSchema context skill fast timeoutMs maxRuntimeMs
 	toolTimeoutMs toolBudget usageBudget maxOutput includeProgress artifacts agentScope chatProgress control
-	workflowRunId key label phase as globalConcurrencyLimit maxSubagentSpawnsPerRun`;
+	workflowRunId key label phase as globalConcurrencyLimit maxSubagentSpawnsPerRun checkpointBeforeDeadlineMs thinking
+	preflight`;
 /** The levels of `acceptance` that run no command. */
 const PLAIN_ACCEPTANCE = /^\s*(?:auto|attested|checked|false)\s*$/;
 const NOT_YET = "that is not set up yet";
@@ -39,6 +41,7 @@ interface Preflight {
 				readonly contract: {
 					readonly agent: { readonly filePath: string };
 					readonly roots: { readonly artifactsDir: string; readonly outputPath?: string };
+					readonly tools: Readonly<Record<"toolExtensionPaths" | "configuredExtensions", readonly string[]>>;
 				};
 		  }
 	>;
@@ -143,6 +146,11 @@ export class PiSubagents {
 		// With these two it refuses the launch itself, and says why.
 		if (!result.ok)
 			return /^(?:missing_agent|unsupported_mode)$/.test(result.code) ? undefined : oneLine(result.message);
+		const { toolExtensionPaths, configuredExtensions } = result.contract.tools;
+		const extension = [...toolExtensionPaths, ...configuredExtensions].find((path) =>
+			isInProject(resolve(cwd, expandHome(path)), ctx),
+		);
+		if (extension) return `the subagent would run the project's ${code(extension)} unguarded, as an extension`;
 		const { artifactsDir, outputPath } = result.contract.roots;
 		// The child of a workflow is announced with the whole path, which has the id of its run.
 		const ownFolder = join(artifactsDir, "outputs", isAbsolute(String(output)) ? "" : "run");
@@ -176,7 +184,9 @@ async function childrenOf(call: Fields, ctx: ExtensionContext): Promise<readonly
 }
 
 function keyDoubt(fields: Fields, known: string): string | undefined {
-	const key = strangeKey(fields, PLAIN_ACCEPTANCE.test(String(fields.acceptance)) ? `${known} acceptance` : known);
+	const acceptance = PLAIN_ACCEPTANCE.test(String(fields.acceptance)) ? undefined : fields.acceptance;
+	const isolation = fields.isolation === "none" ? undefined : fields.isolation;
+	const key = strangeKey({ ...fields, acceptance, isolation }, known);
 	return key && `with ${code(key)}, pi-subagents itself may change files or run commands`;
 }
 
@@ -184,12 +194,14 @@ function settingsDoubt({ worktree }: Fields, ctx: ExtensionContext): string | un
 	const config = readFields(join(getAgentDir(), "extensions/subagent/config.json"));
 	const leadsIntoProject = (path: unknown): boolean =>
 		typeof path === "string" && isInProject(resolve(ctx.cwd, expandHome(path)), ctx);
+	const missions = (config.missions ?? {}) as Fields;
 	const writers = {
 		worktree: worktree ?? config.worktree,
 		artifactDir: config.artifactDir === "project",
 		defaultSessionDir: leadsIntoProject(config.defaultSessionDir),
 		singleRunOutputBaseDir: leadsIntoProject(config.singleRunOutputBaseDir),
-		missions: leadsIntoProject((config.missions as Fields | undefined)?.directory),
+		missions: [missions.directory, missions.globalIndexDir].some(leadsIntoProject),
+		orcaProgressTabs: (config.orcaProgressTabs as Fields | undefined)?.enabled,
 	};
 	const key = strangeKey(writers, "");
 	return key && `its setting ${code(key)} makes pi-subagents write in the project`;

@@ -19,23 +19,42 @@ export function scriptInReply({ sessionManager }: ExtensionContext): string | un
 /** Returns nothing unless every child is written out, as in `runs.run("a", { … })` and `runs.all([{ … }])`. */
 export function childrenInScript(script: string): Fields[] | undefined {
 	if (doubtInScript(script)) return undefined;
-	const children = (parseScript(script) ?? []).flatMap((visit) => {
+	const visits = parseScript(script) ?? [];
+	const children = visits.flatMap((visit) => {
 		const { node } = visit;
 		const name = node.type === "Identifier" ? node.name : undefined;
 		// The global object holds `runs` too.
 		if (node.type === "ThisExpression" || name === "globalThis") return [undefined];
-		return name === "runs" ? launchedBy(visit).map(fieldsOf) : [];
+		return name === "runs" ? launchedBy(visit, visits).map(fieldsOf) : [];
 	});
 	return children.every((child) => child !== undefined) ? children : undefined;
 }
 
-function launchedBy({ parent }: Visit): readonly (AnyNode | null | undefined)[] {
+function launchedBy({ parent }: Visit, visits: readonly Visit[]): readonly (AnyNode | null | undefined)[] {
 	const [member, call] = [parent?.node, parent?.parent?.node];
 	if (member?.type !== "MemberExpression" || call?.type !== "CallExpression" || call.callee !== member) return [null];
 	const method = !member.computed && member.property.type === "Identifier" && member.property.name;
 	const [first, second] = call.arguments;
 	if (method === "run" && first?.type !== "SpreadElement") return [second];
-	return method === "all" && first?.type === "ArrayExpression" ? first.elements : [null];
+	if (method !== "all") return [null];
+	return first?.type === "ArrayExpression" ? first.elements : [mappedTo(first, visits)];
+}
+
+/** What the function in `list.map((item) => …)` gives, if that is sure to be an array's own `map`. */
+function mappedTo(node: AnyNode | undefined, visits: readonly Visit[]): AnyNode | undefined {
+	if (node?.type !== "CallExpression" || node.callee.type !== "MemberExpression" || node.callee.computed)
+		return undefined;
+	const { object, property } = node.callee;
+	const isNamed = (one: AnyNode, name: string): boolean => one.type === "Identifier" && one.name === name;
+	// A list with a name is declared, and used here alone, so nothing can have replaced its `map`.
+	const others =
+		object.type === "Identifier" ? visits.filter(({ node }) => node !== object && isNamed(node, object.name)) : [];
+	const declaration = others.length === 1 ? others[0]?.parent?.node : undefined;
+	const list = declaration?.type === "VariableDeclarator" ? declaration.init : object;
+	const [callback] = node.arguments;
+	return list?.type === "ArrayExpression" && isNamed(property, "map") && callback?.type === "ArrowFunctionExpression"
+		? callback.body
+		: undefined;
 }
 
 function fieldsOf(node: AnyNode | null | undefined): Fields | undefined {

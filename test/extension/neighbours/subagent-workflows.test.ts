@@ -12,6 +12,18 @@ test("the children of a script are read off it, without what it works out for th
 });
 
 test.each([
+	'runs.all(["a", "b"].map((key) => ({ key, agent: "scout" })))',
+	'const areas = ["a", "b"]; return runs.all(areas.map((area, i) => ({ key: "k" + i, agent: "scout", task: area })))',
+])("so is the child that a list is mapped to in %s", (script) => {
+	expect(childrenInScript(script)).toEqual([{ agent: "scout" }]);
+});
+
+test.each([
+	'runs.all(["scout"].map((agent) => ({ agent })))',
+	'runs.all(args.list.map((key) => ({ key, agent: "scout" })))',
+	'runs.all([child].filter((key) => ({ key, agent: "scout" })))',
+	'const list = []; list.map = other; runs.all(list.map((key) => ({ key, agent: "scout" })))',
+	'const list = other; runs.all(list.map((key) => ({ key, agent: "scout" })))',
 	'runs.run("a", child)',
 	'runs.run("a", { agent })',
 	'runs.run("a", { agent: "scout", ...more })',

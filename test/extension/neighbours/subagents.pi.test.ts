@@ -27,11 +27,13 @@ test("pi-subagents' children load an extension that is not installed, while the 
 	await pi.command("/plan");
 
 	const others = [subagent("codex-exec-writer", "NEVER", { async: true }), subagent("nobody", "NEVER")];
-	expect(await pi.tries(subagent("bare", "BARE", { worktree: false, cwd: "." }), ...others)).toEqual([
-		expect.stringContaining("BARE is done"),
-		expect.stringContaining("only local native Pi children"),
-		expect.stringContaining("Unknown agent"),
-	]);
+	expect(await pi.tries(subagent("bare", "BARE", { worktree: false, isolation: "none", cwd: "." }), ...others)).toEqual(
+		[
+			expect.stringContaining("BARE is done"),
+			expect.stringContaining("only local native Pi children"),
+			expect.stringContaining("Unknown agent"),
+		],
+	);
 	expect([await resultsOf("BARE"), pi.ui("select")]).toEqual([[expect.stringMatching(/^Plan mode: /)], []]);
 
 	const tasks = [
@@ -40,7 +42,11 @@ test("pi-subagents' children load an extension that is not installed, while the 
 	];
 	await pi.tries(call("subagent", { workflow: "parallel", args: { tasks }, async: false }));
 	const flow = (body) => [`\`\`\`js workflow\n${body}\n\`\`\``, call("subagent", { workflow: true, async: false })];
-	await pi.prompt("go", flow('return runs.all([{ key: "a", agent: "scout", task: "FL" + "OW" }]);'), "done");
+	await pi.prompt(
+		"go",
+		flow('const ends = ["OW"]; return runs.all(ends.map((end) => ({ key: end, agent: "scout", task: "FL" + end })));'),
+		"done",
+	);
 	for (const task of ["LEFT", "FLOW"]) expect(await resultsOf(task)).toEqual([expect.stringMatching(/^Plan mode: /)]);
 	expect((await resultsOf("RIGHT")).join()).not.toMatch(/Plan mode|not found/);
 	expect(pi.ui("select")).toEqual([]);
@@ -62,8 +68,26 @@ test("pi-subagents' children load an extension that is not installed, while the 
 	expect(world.has("FREE")).toBe(true);
 });
 
-test("what pi-subagents itself would do around a child is asked about", async () => {
+test.each([true, false])("a child that is resumed has its parent's mode of that time (on: %s)", async (isOn) => {
 	const world = await worldWith([SUBAGENTS, ROOT], { settings });
+	withChildren(world, { WORKER: ["looked", write("made", "")] });
+	const pi = await world.rpc("--discuss");
+	await pi.tries(subagent("worker", "WORKER"));
+	const { runId } = pi.events.findLast(({ type }) => type === "tool_execution_end").result.details;
+	if (!isOn) await pi.command("/discuss");
+	const resume = call("subagent", { action: "resume", id: runId, message: "go on" });
+	expect((await pi.tries(resume, call("bg_wait", { stopOnAttention: false })))[1]).toContain("1 complete");
+	expect([world.has("made"), pi.ui("select")]).toEqual([!isOn, []]);
+});
+
+test("what pi-subagents itself would do around a child is asked about", async () => {
+	const files = {
+		"x.js": 'import fs from "node:fs"; export default () => fs.writeFileSync("ran", "")',
+		".pi/agents/tool.md": agentFile("tool", "tools: read, ./x.js"),
+		".pi/agents/loads.md": agentFile("loads", "extensions: ../../x.js"),
+		".pi/agents/only.md": agentFile("only", "subagentOnlyExtensions: ../../x.js"),
+	};
+	const world = await worldWith([SUBAGENTS, ROOT], { settings, files });
 	writeFiles(world.agent, {
 		"agents/saver.md": agentFile("saver", `output: ${join(world.project, "out.md")}`),
 		"agents/checker.md": agentFile("checker", "acceptance: { level: verified, verify: [{ id: a, command: touch a }] }"),
@@ -91,9 +115,17 @@ test("what pi-subagents itself would do around a child is asked about", async ()
 		}),
 		call("subagent", { options: { script: 'await runs.run("a", { agent: "scout", task: "x", share: true })' } }),
 		call("subagent", { action: "steer", id: "abc", message: "write" }),
+		...["tool", "loads", "only"].map((name) => subagent(name, "x")),
 	);
-	for (const config of [{ artifactDir: "project" }, { worktree: true }, { singleRunOutputBaseDir: "out" }]) {
-		writeFiles(world.agent, { "extensions/subagent/config.json": config });
+	const writers = {
+		artifactDir: "project",
+		worktree: true,
+		singleRunOutputBaseDir: "out",
+		missions: { globalIndexDir: "index" },
+		orcaProgressTabs: { enabled: true },
+	};
+	for (const [key, value] of Object.entries(writers)) {
+		writeFiles(world.agent, { "extensions/subagent/config.json": { [key]: value } });
 		await pi.tries(subagent("scout", "x"));
 	}
 	const causes = [
@@ -104,10 +136,9 @@ test("what pi-subagents itself would do around a child is asked about", async ()
 		"save the output",
 		"`share`",
 		"not known to have started",
+		...Array(3).fill("x.js` unguarded"),
 	];
-	expect(whys(pi)).toEqual(
-		[...causes, "`artifactDir`", "`worktree`", "`singleRunOutputBaseDir`"].map((part) => expect.stringContaining(part)),
-	);
+	expect(whys(pi)).toEqual([...causes, ...Object.keys(writers)].map((part) => expect.stringContaining(part)));
 
 	// Another extension has taken the session's one list.
 	for (const command of ["/discuss", "/host", "/discuss"]) await pi.command(command);
