@@ -50,7 +50,6 @@ const MAX_PREFIXES = 3;
 export class Findings {
 	private readonly doubts: Doubt[] = [];
 	private change: Change | undefined;
-	private isElsewhere = false;
 	private depth = 0;
 	private expanded = 0;
 	private wrapped = 0;
@@ -58,6 +57,8 @@ export class Findings {
 	private socket: boolean | undefined;
 	readonly folders = new Folders();
 	needsHost = false;
+	/** Set inside a command that runs on another machine, or in a container. */
+	isElsewhere = false;
 	/** Whether an allow rule has lifted a doubt. */
 	isAllowedByRule = false;
 	/** Whether any part of the command gets input from a redirect, and the doubt that then applies. */

@@ -22,6 +22,8 @@ export function namesSocket(text: string): boolean {
 
 export function isTemporary(path: Value, cx: Context, inTemporaryFolder = cx.inTemporaryFolder): boolean {
 	const { text } = path;
+	// Another machine's temp folder is not private.
+	if (cx.options.guessesChanges && cx.findings.isElsewhere) return false;
 	if (path.traits & TEMPORARY) return true;
 	if (/(?:^|\/)\.\.(?:\/|$)/.test(text)) return false;
 	if (text[0] !== "/") return inTemporaryFolder;

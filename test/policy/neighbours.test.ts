@@ -63,6 +63,8 @@ test.each([
 	['ssh -oBatchMode=yes box "cd app && git pull"', "write"],
 	["ssh box -- echo x '>' /etc/motd", "write"],
 	['ssh box rm "$file"', "write"],
+	["ssh box rm -rf /tmp/app", "write"],
+	["ssh box uptime > /tmp/up.txt", "unknown"],
 	["tracker issue delete 12", "write"],
 	["tracker add-comment 12 hi 2>&1 | tail", "write"],
 	["tracker me && ./bin/tracker issue move AB-1 Done", "write"],
