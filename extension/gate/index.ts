@@ -122,7 +122,7 @@ export function createGate(needs: Needs): GateParts {
 				await sandbox.refresh();
 				return work(new BashCall(bashNeeds, ctx));
 			}),
-		userBash: userBashOf({ ...needs, decider, renewal, localPorts }, (ctx) => settings.load(ctx)),
+		userBash: userBashOf(bashNeeds, (ctx) => settings.load(ctx)),
 		checker: {
 			check(call, ctx) {
 				midTurn.hasBegunGated = true;
