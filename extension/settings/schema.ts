@@ -133,7 +133,9 @@ const user = object({
 	discuss: object(modeKeys),
 	plan: object({
 		...modeKeys,
-		model: model("The model that plans. The earlier one comes back afterwards."),
+		model: model(
+			"The model that plans, with a thinking level if you like, as in provider/id:high. The earlier one comes back afterwards.",
+		),
 		folder: optional(filled("Where approved plans are saved: relative to the project, or under ~.")),
 	}),
 	explain: object({
