@@ -1,5 +1,5 @@
 import type { ExtensionCommandContext, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { count } from "../../lib/text.ts";
+import { count, oneLine, some } from "../../lib/text.ts";
 import type { Modes } from "../mode/modes.ts";
 import { TITLES } from "../mode/state.ts";
 import { notify } from "../ui/notify.ts";
@@ -8,10 +8,12 @@ import { currentText, type Plan } from "./model/plan.ts";
 import { stepsNamed } from "./model/progress.ts";
 import type { PlanStore } from "./model/store.ts";
 import { findNumbered, takeNumbered, unfinished } from "./parse/drafts.ts";
+import type { Reading, Readings } from "./parse/readings.ts";
 import { type RunNeeds, runCommand } from "./run-command.ts";
+import { askWhich } from "./ui/asking.ts";
 import type { Dialogs } from "./ui/dialogs.ts";
 import { editPlan, tickedText } from "./ui/editing.ts";
-import { type MenuNeeds, offerPlan } from "./ui/menu.ts";
+import { type MenuNeeds, offerPlan, offerReadings } from "./ui/menu.ts";
 import { progress, progressText } from "./ui/picture.ts";
 import { printable } from "./ui/visible.ts";
 
@@ -35,9 +37,17 @@ export function planCommands(needs: CommandNeeds): Record<PlanCommand, Handler> 
 		(act: (plan: Plan, text: string, ctx: ExtensionCommandContext) => unknown, takesNumbered = true): Handler =>
 		(text, ctx) => {
 			const numbered = takesNumbered && !unfinished(plans.current(ctx)) && numberedPlan(needs, ctx);
-			if (numbered) takeNumbered(plans, numbered, ctx);
-			const plan = plans.current(ctx);
-			return plan ? act(plan, text, ctx) : notify(ctx, none(), "warning");
+			const proceed = (reading?: Reading): unknown => {
+				if (reading) takeNumbered(plans, reading, ctx);
+				const plan = plans.current(ctx);
+				return plan ? act(plan, text, ctx) : notify(ctx, none(), "warning");
+			};
+			if (!numbered || numbered.isSure || !ctx.hasUI) return proceed(numbered ? numbered.all[0] : undefined);
+			return dialogs.start(ctx, async (signal) => {
+				const chosen = await askWhich(numbered, ctx, signal);
+				if (chosen) await proceed(chosen);
+				else if (!signal.aborted) notify(ctx, "No list was taken as the plan.");
+			});
 		};
 	const hasMenu = (ctx: ExtensionContext): boolean =>
 		ctx.hasUI && ctx.isIdle() && modes.current === "plan" && unfinished(plans.current(ctx))?.status === "draft";
@@ -68,15 +78,23 @@ export function planCommands(needs: CommandNeeds): Record<PlanCommand, Handler> 
 		async load(path, ctx) {
 			if (!ctx.isIdle()) throw new Error("Wait for the model to finish, or interrupt it, before you load a plan.");
 			const replaced = unfinished(plans.current(ctx)) ? " /tree takes you back to the plan that it replaces." : "";
-			const name = await files.load(path, ctx);
+			const loaded = await files.load(path, ctx);
 			const plan = plans.current(ctx);
-			if (!name || !plan) return;
+			if (!loaded || !plan) return;
 			await modes.set("plan", ctx);
-			notify(
-				ctx,
-				`Loaded ${name} as the draft: ${count(plan.steps.length, "step")}, ${plan.done.size} done.${replaced}`,
-			);
-			if (ctx.hasUI) offer(ctx);
+			const { name, readings } = loaded;
+			const say = ({ title }: Reading, more = ""): void => {
+				const { steps, done } = plans.current(ctx) ?? plan;
+				const source = readings.isSure ? "" : ` Taken from “${oneLine(title)}”.`;
+				notify(ctx, `Loaded ${name} as the draft: ${count(steps.length, "step")}, ${done.size} done.${source}${more}`);
+			};
+			const take = (reading: Reading): void => {
+				loaded.take(reading);
+				say(reading);
+			};
+			const others = ctx.hasUI ? [] : readings.all.slice(1).map(({ title }) => `“${oneLine(title)}”`);
+			say(readings.all[0], (others.length > 0 ? ` It could also be ${some(others)}.` : "") + replaced);
+			if (ctx.hasUI) dialogs.start(ctx, (signal) => offerReadings(menu, readings, take, ctx, signal));
 			else print(plan, ctx);
 		},
 		status(_text, ctx) {
@@ -97,6 +115,6 @@ export function planCommands(needs: CommandNeeds): Record<PlanCommand, Handler> 
 export function numberedPlan(
 	{ modes, plans }: Pick<CommandNeeds, "modes" | "plans">,
 	ctx: ExtensionContext,
-): string | undefined {
+): Readings | undefined {
 	return modes.current === "off" && plans.current(ctx) ? undefined : findNumbered(ctx, modes.current === "plan");
 }

@@ -9,6 +9,7 @@ import type { Plan } from "./model/plan.ts";
 import type { PlanStore } from "./model/store.ts";
 import { readChecklist } from "./parse/checklist.ts";
 import { findNumbered, takeNumbered } from "./parse/drafts.ts";
+import { isUnderQuestion } from "./parse/readings.ts";
 import type { Dialogs } from "./ui/dialogs.ts";
 
 export interface RunNeeds {
@@ -43,17 +44,25 @@ export async function runCommand(
 
 /** A numbered list after the draft may be its next version, or only the answer to a question. */
 async function chooseVersion({ plans }: RunNeeds, plan: Plan, ctx: ExtensionContext): Promise<Plan | undefined> {
-	const numbered = plan.status === "draft" && ctx.hasUI && ctx.isIdle() && findNumbered(ctx, true);
-	if (!numbered) return plan;
-	const steps = readChecklist(numbered);
+	const found = plan.status === "draft" && ctx.hasUI && ctx.isIdle() && findNumbered(ctx, true);
+	// A list under a question is the options of that question.
+	const lists = found ? found.all.filter((list) => !isUnderQuestion(list)) : [];
+	if (!lists[0]) return plan;
 	const choices = [
 		`The plan: ${count(plan.steps.length, "step")}`,
-		`The plan, revised by that list of ${steps.length}`,
+		...lists.map(({ title, text }, at) => {
+			const which = at === 0 ? "that list" : `“${oneLine(title, 40)}”, a list`;
+			return `The plan, revised by ${which} of ${readChecklist(text).length}`;
+		}),
 	];
-	const title = `Since the plan, the model has written a list that starts “${oneLine(steps[0]?.text ?? "", 60)}”. Run which?`;
-	const choice = await ctx.ui.select(title, choices);
-	if (choice !== choices[1]) return choice === undefined ? undefined : plan;
-	takeNumbered(plans, numbered, ctx);
+	const start = oneLine(readChecklist(lists[0].text)[0]?.text ?? "", 60);
+	const choice = await ctx.ui.select(
+		`Since the plan, the model has written a list that starts “${start}”. Run which?`,
+		choices,
+	);
+	const list = lists[choices.indexOf(choice ?? "") - 1];
+	if (!list) return choice === undefined ? undefined : plan;
+	takeNumbered(plans, list, ctx);
 	return plans.current(ctx);
 }
 

@@ -12,10 +12,11 @@ import { PlanFiles, planFolder } from "./files/files.ts";
 import { PlanStore } from "./model/store.ts";
 import { takeChecklist, unfinished } from "./parse/drafts.ts";
 import { openQuestions } from "./parse/questions.ts";
+import type { Reading, Readings } from "./parse/readings.ts";
 import { syncPlanningModel } from "./planning-model.ts";
 import { reminderText } from "./prompts.ts";
 import { Dialogs } from "./ui/dialogs.ts";
-import { type MenuNeeds, offerPlan, sayHowToRun } from "./ui/menu.ts";
+import { type MenuNeeds, offerReadings, sayHowToRun } from "./ui/menu.ts";
 import { pickAnswers } from "./ui/picker.ts";
 import { progressText } from "./ui/picture.ts";
 import { reviewPlan } from "./ui/review.ts";
@@ -72,7 +73,8 @@ export function createWorkflow({ pi, modes, settings, commandName, proposals }: 
 		run: (plan, note, ctx) => run(approval, plan, note, ctx),
 		review: (ctx, signal) => reviewPlan({ pi, plans, view }, ctx, signal),
 	};
-	let hasNewDraft = false;
+	/** The readings of the reply that made a new draft in this run. */
+	let newDraft: Readings | undefined;
 	let reportedTicks: ReadonlySet<number> | undefined;
 
 	function draw(ctx: ExtensionContext): void {
@@ -93,21 +95,32 @@ export function createWorkflow({ pi, modes, settings, commandName, proposals }: 
 		notify(ctx, progressText(plan));
 	}
 
+	function offer(readings: Readings, ctx: ExtensionContext, signal: AbortSignal): Promise<void> {
+		const take = ({ text }: Reading): void => {
+			const { note } = plans.current(ctx) ?? {};
+			plans.save({ status: "draft", text, note, edited: true, follows: true }, ctx);
+		};
+		return offerReadings(menu, readings, take, ctx, signal);
+	}
+
 	function endRun(end: RunEnd, ctx: ExtensionContext): void {
 		refresh(ctx);
-		const offersPlan = hasNewDraft && modes.current === "plan";
-		hasNewDraft = false;
+		const isPlanning = modes.current === "plan";
+		const draft = isPlanning ? newDraft : undefined;
+		newDraft = undefined;
 		if (modes.current === "off") reportOpenSteps(end, ctx);
 		if (modes.current === "off" || end.isAborted || !ctx.hasUI) return;
 		const questions = openQuestions(printable(end.reply));
-		const remind = (): unknown => offersPlan && sayHowToRun(commandName, ctx);
+		const remind = (): unknown => draft && sayHowToRun(commandName, ctx);
 		if (end.hasDialog) remind();
 		else if (questions.length > 0)
-			dialogs.start(
-				ctx,
-				async (signal) => (await pickAnswers(pi, questions, ctx, signal)) || signal.aborted || remind(),
-			);
-		else if (offersPlan) dialogs.start(ctx, (signal) => offerPlan(menu, ctx, signal));
+			dialogs.start(ctx, async (signal) => {
+				const answered = await pickAnswers(pi, questions, isPlanning, ctx, signal);
+				const steps = answered === "steps" && takeChecklist(plans, end.reply, ctx, "steps");
+				if (steps) await offer(steps, ctx, signal);
+				else if (!answered && !signal.aborted) remind();
+			});
+		else if (draft) dialogs.start(ctx, (signal) => offer(draft, ctx, signal));
 	}
 
 	return {
@@ -121,7 +134,7 @@ export function createWorkflow({ pi, modes, settings, commandName, proposals }: 
 		},
 		refresh,
 		noticeReply(reply, ctx) {
-			if (modes.current === "plan" && takeChecklist(plans, reply, ctx)) hasNewDraft = true;
+			if (modes.current === "plan") newDraft = takeChecklist(plans, reply, ctx) ?? newDraft;
 		},
 		startRun: () => dialogs.withdraw(),
 		endRun,

@@ -1,11 +1,14 @@
 import { createHash } from "node:crypto";
 import { lstatSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { attempt } from "../../../lib/attempt.ts";
 import { replaceFile } from "../../../lib/replace-file.ts";
-import { currentText, type Plan, type PlanFile, stepKey } from "../model/plan.ts";
-import { linesOf, normalise, readChecklist, resembles, withProgress, wordsOf } from "../parse/checklist.ts";
+import { currentText, type Plan, type PlanFile, stepKeys } from "../model/plan.ts";
+import { linesOf, normalise, resembles, tickedIn, withProgress } from "../parse/checklist.ts";
+import { wordsOf } from "../parse/items.ts";
 import { proseLines } from "../parse/prose.ts";
-import { decode, encode, type FileText, planIn, withBody } from "./file-text.ts";
+import { Contents } from "./contents.ts";
+import { decode, encode, type FileText } from "./file-text.ts";
 
 const MAX_KIB = 256;
 const MAX_NAME_LENGTH = 48;
@@ -30,13 +33,18 @@ export function recordOf(path: string, hash: string, plan: Saved): PlanFile {
 	return { path, hash, version: versionOf(plan), done: [...plan.done] };
 }
 
-export function isCurrent({ version, done }: PlanFile, plan: Plan): boolean {
-	return version === versionOf(plan) && done.length === plan.done.size && done.every((index) => plan.done.has(index));
+export function isCurrent(known: PlanFile, plan: Plan): boolean {
+	const { done } = known;
+	return holds(known, plan) && done.length === plan.done.size && done.every((index) => plan.done.has(index));
 }
 
+/** A plan that is as it was loaded is copied from its file, in the form that it has there. */
 export function createFile(path: string, plan: Plan): PlanFile {
 	if (exists(path)) throw new Error("it already exists. Name another file");
-	return write(path, Buffer.from(bodyOf(plan)), plan);
+	const source = plan.files.find(({ loaded, version }) => loaded && version === versionOf(plan));
+	const file = source && attempt(() => readPlanFile(source.path));
+	const isIntact = file && file.hash === source.hash;
+	return write(path, isIntact ? encode(withTicks(file, plan)) : Buffer.from(bodyOf(plan)), plan);
 }
 
 /**
@@ -46,30 +54,25 @@ export function createFile(path: string, plan: Plan): PlanFile {
 export function updateFile(known: PlanFile, plan: Plan): PlanFile | undefined {
 	const file = readPlanFile(known.path);
 	const isEdited = file.hash !== known.hash;
-	const isSame = known.version === versionOf(plan);
+	const isSame = holds(known, plan);
 	if (isEdited && !isSame) return undefined;
-	// A file that was a plain numbered list has yet to get its boxes.
-	const keepsBody = isEdited || (isSame && readChecklist(file.body).length === plan.steps.length);
-	const next = keepsBody
-		? { ...file, body: withTicks(file.body, plan, new Set(known.done)) }
-		: withBody(file, bodyOf(plan));
+	const next = isSame ? withTicks(file, plan, new Set(known.done)) : withTicks(withBody(file, plan), plan);
 	const record = write(known.path, encode(next), plan);
-	return { ...known, ...record, hash: isEdited ? known.hash : record.hash };
+	return { ...known, ...record, ...(isSame && { version: known.version }), hash: isEdited ? known.hash : record.hash };
 }
 
-/**
- * Whether a plan may take a file's place without the user naming it. It must be a version of the same plan, and keep all
- * that a loaded file says beside its steps.
- */
+/** Whether a plan may take a file's place without the user naming it. A loaded file changes only in its ticks. */
 export function continues(known: PlanFile, plan: Plan): boolean {
-	if (known.version === versionOf(plan)) return true;
-	const text = planIn(readPlanFile(known.path).body) ?? "";
-	const steps = readChecklist(text);
-	const body = bodyOf(plan);
-	const remarks = linesOf(text).filter((_line, at) => known.loaded && !steps.some(({ start }) => start === at));
+	if (holds(known, plan)) return true;
+	if (known.loaded) return false;
+	const { steps, isFrontMatter } = new Contents(readPlanFile(known.path), plan);
+	return !isFrontMatter && steps.some((old) => plan.steps.some((step) => step.text === old.text));
+}
+
+/** Whether the file has the plan's words. A note is not written into a loaded file. */
+function holds({ version, loaded }: PlanFile, plan: Plan): boolean {
 	return (
-		steps.some((old) => plan.steps.some((step) => step.text === old.text)) &&
-		remarks.every((line) => body.includes(line.trim()))
+		version === versionOf(plan) || (loaded === true && version === versionOf({ text: plan.text, done: plan.done }))
 	);
 }
 
@@ -88,16 +91,24 @@ export function datedPath(folder: string, plan: Plan, now = new Date()): string 
 	}
 }
 
-/** The body with the ticks that changed since `before`. A step that the user has taken out stays out. */
-function withTicks(body: string, { steps, done }: Plan, before: ReadonlySet<number>): string {
-	const boxes = readChecklist(body);
-	const keys = boxes.map((_box, index) => stepKey(boxes, index));
-	const planKeys = steps.map((_step, index) => stepKey(steps, index));
-	const ticked = new Set([...boxes.keys()].filter((index) => boxes[index]?.isTicked));
+function withBody(file: FileText, plan: Plan): FileText {
+	const contents = new Contents(file, plan);
+	if (contents.isFrontMatter)
+		throw new Error("its steps are in its front matter, where only ticks change. Name another file");
+	return contents.withText(bodyOf(plan));
+}
+
+/** The file with the plan's ticks, or with those that changed since `before`. A step that the user has taken out stays out. */
+function withTicks(file: FileText, plan: Plan, before?: ReadonlySet<number>): FileText {
+	const { steps, done } = plan;
+	const contents = new Contents(file, plan);
+	const boxes = contents.steps;
+	const [keys, planKeys] = [stepKeys(boxes), stepKeys(steps)];
+	const ticked = tickedIn(boxes);
 	// A step that the user has reworded is among the boxes that are no step of the plan.
 	const strangers = [...boxes.entries()].filter(([at]) => !planKeys.includes(keys[at] ?? ""));
 	for (const [index, step] of steps.entries()) {
-		if (done.has(index) === before.has(index)) continue;
+		if (done.has(index) === before?.has(index)) continue;
 		const alike = strangers.filter(([, { text }]) => resembles(text, step.text));
 		const candidates = boxes.length === steps.length ? strangers : alike;
 		const [reworded = -1] =
@@ -106,7 +117,7 @@ function withTicks(body: string, { steps, done }: Plan, before: ReadonlySet<numb
 		if (done.has(index)) ticked.add(box);
 		else ticked.delete(box);
 	}
-	return withProgress(body, ticked);
+	return contents.withTicks(ticked);
 }
 
 function write(path: string, bytes: Buffer, plan: Plan): PlanFile {

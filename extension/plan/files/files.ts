@@ -9,13 +9,21 @@ import { findProject } from "../../../sandbox/project/root.ts";
 import { choose } from "../../ui/choose.ts";
 import { notify } from "../../ui/notify.ts";
 import type { Plan } from "../model/plan.ts";
-import { applyTicks } from "../model/progress.ts";
 import type { PlanStore } from "../model/store.ts";
-import { readChecklist } from "../parse/checklist.ts";
+import { readChecklist, tickedIn } from "../parse/checklist.ts";
+import type { Reading, Readings } from "../parse/readings.ts";
+import { plansIn } from "./contents.ts";
 import { continues, createFile, datedPath, exists, isCurrent, readPlanFile, recordOf, updateFile } from "./file.ts";
-import { planIn } from "./file-text.ts";
 
 type Plans = Pick<PlanStore, "current" | "save" | "addFile">;
+
+/** A file whose likeliest reading has become the draft. */
+export interface Loaded {
+	readonly name: string;
+	readonly readings: Readings;
+	/** Makes another reading the draft. */
+	readonly take: (reading: Reading) => void;
+}
 
 /** Plans as Markdown files: the one kept in `plan.folder`, and those that the user loads and exports. */
 export class PlanFiles {
@@ -62,7 +70,9 @@ export class PlanFiles {
 		try {
 			if (known && !(typed && known.loaded) && !continues(known, plan))
 				throw new Error(
-					`it holds text that this plan lacks. Name ${known.loaded ? "it to replace it" : "another file"}`,
+					known.loaded
+						? "more than its ticks would change. Name it to replace it, or name another file"
+						: "it holds another plan. Name another file",
 				);
 			const file = known ? updateFile(known, plan) : createFile(path, plan);
 			if (!file) throw new Error("it has edits of yours that would be lost. Name another file");
@@ -73,19 +83,23 @@ export class PlanFiles {
 		}
 	}
 
-	/** Makes a file the draft, and gives its name. With no path, the user picks one from the folder. */
-	async load(typed: string, ctx: ExtensionContext): Promise<string | undefined> {
+	/** Makes a file the draft. With no path, the user picks one from the folder. */
+	async load(typed: string, ctx: ExtensionContext): Promise<Loaded | undefined> {
 		const path = typed ? this.find(typed, ctx) : await this.pick(ctx);
 		if (!path) return undefined;
 		try {
-			const { body, hash } = readPlanFile(path);
-			const text = planIn(body);
-			if (!text) throw new Error("it has no `- [ ]` steps and no numbered list");
-			const steps = readChecklist(text);
-			const file = recordOf(path, hash, { text, done: applyTicks(steps, new Set(), steps) });
-			this.plans.save({ status: "draft", text, edited: true }, ctx);
-			this.plans.addFile({ ...file, loaded: true });
-			return shown(path, ctx);
+			const file = readPlanFile(path);
+			const readings = plansIn(file);
+			if (!readings) throw new Error("it has no `- [ ]` steps, no numbered headings and no list");
+			const take = ({ text }: Reading): void => {
+				this.plans.save({ status: "draft", text, edited: true }, ctx);
+				this.plans.addFile({
+					...recordOf(path, file.hash, { text, done: tickedIn(readChecklist(text)) }),
+					loaded: true,
+				});
+			};
+			take(readings.all[0]);
+			return { name: shown(path, ctx), readings, take };
 		} catch (error) {
 			notify(ctx, `${shown(path, ctx)} was not loaded: ${causeOf(error)}.`, "warning");
 			return undefined;
@@ -120,8 +134,8 @@ export function planFolder(setting: string, cwd: string): string {
 
 function progressIn(path: string): string {
 	try {
-		const steps = readChecklist(planIn(readPlanFile(path).body) ?? "");
-		return ` (${applyTicks(steps, new Set(), steps).size}/${steps.length})`;
+		const steps = readChecklist(plansIn(readPlanFile(path))?.all[0].text ?? "");
+		return ` (${tickedIn(steps).size}/${steps.length})`;
 	} catch {
 		return "";
 	}

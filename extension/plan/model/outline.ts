@@ -1,12 +1,12 @@
 // Drops, moves and renumbers the steps in a plan's text.
-import { linesOf, readChecklist, type Step } from "../parse/checklist.ts";
+import { linesOf, readChecklist, type Step, topLevel } from "../parse/checklist.ts";
 import { readLabel } from "../parse/numbers.ts";
 import { proseLines } from "../parse/prose.ts";
 
 const LIST_NUMBER = /^(\s*)(\d+)(?=[.)]\s)/;
 
-/** A line after which the text is no longer about the step above it. */
-const NEW_TOPIC = /^(?:#{1,3} |[-*_]{3,}$|\*\*[^*]+\*\*:?$|[*_]*(?:risks?|notes|assumptions|summary|overall)\b)/i;
+/** A line after which the text is no longer about the step above it: a heading, a rule, a quotation or a label. */
+const NEW_TOPIC = /^(?:#{1,3} |[-*_]{3,}$|> |\*\*[^*]+\*\*:?$|[*_]*\p{L}+[*_]*[:：])/u;
 
 /** The plan without a step and what belongs to it. */
 export function dropStep(text: string, index: number): string {
@@ -54,14 +54,14 @@ function withParagraphs(text: string): Step[] {
 		while (end > step.end && /^\s*$|[:：]\s*$/.test(lines[end - 1] ?? "")) end--;
 		return end;
 	};
-	const outer = steps.filter(({ parent }) => parent === undefined);
+	const outer = topLevel(steps);
 	const haveParagraphs = outer.slice(0, -1).some((step) => endOf(step) > step.end);
 	return steps.map((step) => (haveParagraphs && step.parent === undefined ? { ...step, end: endOf(step) } : step));
 }
 
 /** Whether the top-level steps are numbered 1, 2, 3 and so on. */
 export function countsFromOne(steps: readonly Step[]): boolean {
-	return steps.filter(({ parent }) => parent === undefined).every(({ number }, at) => number === String(at + 1));
+	return topLevel(steps).every(({ number }, at) => number === String(at + 1));
 }
 
 /** Numbers the steps in order again. Any other scheme than 1, 2, 3 is the author's, and stays. */

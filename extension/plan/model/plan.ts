@@ -1,6 +1,6 @@
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { type Stored, stored } from "../../pi/log.ts";
-import { readChecklist, type Step, withProgress } from "../parse/checklist.ts";
+import { readChecklist, type Step, tickedIn, withProgress } from "../parse/checklist.ts";
 import { applyTicks } from "./progress.ts";
 
 /** The version of a `plan` entry. Version 1 has only `status`, `text` and `edited`. */
@@ -16,7 +16,7 @@ export interface PlanEntry {
 	readonly follows?: true;
 	/** What the user said when approving it. */
 	readonly note?: string | undefined;
-	/** The text if the model's reply was meant the other way: as the whole plan, or as a part of it. */
+	/** The text if the model's reply was meant another way: as the whole plan, a part of it, or an insertion. */
 	readonly alternative?: string | undefined;
 }
 
@@ -70,11 +70,14 @@ export function currentText({ text, done }: Plan): string {
 	return done.size === 0 ? text : withProgress(text, done);
 }
 
-/** Names a step by its words, so that a comment stays with it when it moves. */
-export function stepKey(steps: readonly Step[], index: number): string {
-	const text = steps[index]?.text ?? "";
-	const twins = steps.slice(0, index).filter((step) => step.text === text).length;
-	return twins === 0 ? text : `${text} (${twins + 1})`;
+/** Names each step by its words, so that a comment or a tick stays with it when it moves. */
+export function stepKeys(steps: readonly Step[]): string[] {
+	const seen = new Map<string, number>();
+	return steps.map(({ text }) => {
+		const nth = (seen.get(text) ?? 0) + 1;
+		seen.set(text, nth);
+		return nth === 1 ? text : `${text} (${nth})`;
+	});
 }
 
 /** The plan after one more entry of the branch. */
@@ -111,7 +114,7 @@ function readPlan({ text, status, edited, note, alternative }: Stored, before: P
 		note: typeof note === "string" ? note : undefined,
 		alternative: typeof alternative === "string" ? alternative : undefined,
 		steps,
-		done: applyTicks(steps, new Set(), steps),
+		done: tickedIn(steps),
 		previous: status === "approved" ? undefined : previous,
 		files: before?.files ?? [],
 		comments: before?.comments ?? new Map(),

@@ -1,5 +1,6 @@
-import { hasLabelOf, normalise, resembles, type Step } from "../parse/checklist.ts";
-import { numbersIn } from "../parse/numbers.ts";
+import { hasLabelOf, normalise, resembles, type Step, where } from "../parse/checklist.ts";
+import { isId, numbersIn, readLabel } from "../parse/numbers.ts";
+import { findInTask } from "./tasks.ts";
 
 /** Shorter text says too little to be matched by its start. */
 const MIN_PARTIAL_LENGTH = 8;
@@ -16,12 +17,13 @@ export function applyTicks(
 	const isWholeList =
 		reported.length === steps.length && reported.every((step, index) => normalise(step.text) === texts[index]);
 	const result = new Set(done);
-	for (const tick of ticks) {
-		const index = isWholeList ? reported.indexOf(tick) : findStep(tick, steps, texts, result);
-		if (index !== undefined) result.add(index);
-	}
-	// A finished step finishes those nested in it.
-	for (const [index, { parent }] of steps.entries()) if (parent !== undefined && result.has(parent)) result.add(index);
+	for (const tick of ticks)
+		for (const index of isWholeList ? [reported.indexOf(tick)] : findSteps(tick, steps, texts, result))
+			result.add(index);
+	// A step that is finished now finishes those nested in it, but for the optional ones and those that are said to be open.
+	const open = reported.filter(({ isTicked }) => !isTicked).map(({ written }) => written);
+	for (const [index, { parent = -1, isOptional, written }] of steps.entries())
+		if (result.has(parent) && !done.has(parent) && !isOptional && !open.includes(written)) result.add(index);
 	return result.size === done.size ? done : result;
 }
 
@@ -36,37 +38,32 @@ function isAnotherList(reported: readonly Step[], steps: readonly Step[]): boole
 	return reported.length > 1 && reported[0]?.number === "1" && reported.every(isForeign);
 }
 
-function findStep(
-	tick: Step,
-	steps: readonly Step[],
-	texts: readonly string[],
-	done: ReadonlySet<number>,
-): number | undefined {
-	const text = normalise(tick.text);
-	const where = (test: (index: number) => boolean): number[] => [...steps.keys()].filter(test);
-	const firstOpen = (indexes: readonly number[]): number | undefined =>
-		indexes.find((index) => !done.has(index)) ?? indexes[0];
+/** The step that a tick is about, or all the steps of the task that it names. */
+function findSteps(tick: Step, steps: readonly Step[], texts: readonly string[], done: ReadonlySet<number>): number[] {
+	const inTask = steps.some(({ task }) => task) ? findInTask(tick, steps, done) : undefined;
+	if (inTask) return inTask;
+	const firstOpen = (indexes: readonly number[]): number[] =>
+		[...indexes.filter((index) => !done.has(index)), ...indexes].slice(0, 1);
 
-	const written = normalise(tick.written);
+	const [text, written] = [normalise(tick.text), normalise(tick.written)];
 	// Alone, "Python 3: migrate" reads like step 3.
-	const asWritten = where((index) => written !== text && texts[index] === written);
+	const asWritten = where(steps, (_step, index) => written !== text && texts[index] === written);
 	if (asWritten.length > 0) return firstOpen(asWritten);
 
-	const byText = where((index) => texts[index] === text);
-	const byNumber =
-		tick.numberedBy === "position"
-			? []
-			: where((index) => tick.number !== undefined && steps[index]?.number === tick.number);
+	const byText = where(steps, (_step, index) => texts[index] === text);
+	// Among unnumbered remarks, one "T12" is not seen to be a number.
+	const id = readLabel(tick.written)?.number ?? "";
+	const number = isId(id) ? id : tick.numberedBy === "position" ? undefined : tick.number;
+	const byNumber = number === undefined ? [] : withNumber(steps, number);
 	const byBoth = byNumber.filter((index) => byText.includes(index));
 	if (byBoth.length > 0) return firstOpen(byBoth);
-	// Numbers that restart under each heading name no single step.
-	if (byNumber.length === 1 && (tick.numberedBy === "text" || byText.length === 0)) return byNumber[0];
+	if (byNumber.length === 1 && (tick.numberedBy === "text" || byText.length === 0)) return byNumber;
 	if (byText.length > 0) return firstOpen(byText);
-	const byStart = where((index) => startsAlike(texts[index] ?? "", text));
+	const byStart = where(steps, (_step, index) => startsAlike(texts[index] ?? "", text));
 	// "2 tests pass" is no tick of step 2.
-	const isPlain = (step?: Step): boolean => step?.numberedBy === "text" && /^\P{L}*\p{Nd}+ /u.test(tick.written);
-	const byLabel = where((index) => hasLabelOf(steps[index], tick.written) && !isPlain(steps[index]));
-	return [byStart, byLabel].find(({ length }) => length === 1)?.[0];
+	const isPlain = (step: Step): boolean => step.numberedBy === "text" && /^\P{L}*\p{Nd}+ /u.test(tick.written);
+	const byLabel = where(steps, (step) => hasLabelOf(step, tick.written) && !isPlain(step));
+	return [byStart, byLabel].find(({ length }) => length === 1) ?? [];
 }
 
 /** Models shorten a step when they repeat it, or add a remark to it. */
@@ -90,20 +87,39 @@ export function setTicks(
 	return new Set([...steps.keys()].filter((index) => (isAffected(steps[index]) ? isDone : done.has(index))));
 }
 
-/** The steps that a user means by "2", "1, 3.1" or "2-4". */
+/** The steps that a user means by "2", "1, 3.1", "2-4", "T012" or "task 2 step 1". A task's number means all its steps. */
 export function stepsNamed(steps: readonly Step[], typed: string): number[] {
-	const indexOf = (number: string | undefined): number => {
-		const [index, another] = [...steps.keys()].filter((at) => steps[at]?.number === number);
-		if (index === undefined) throw new Error(`The plan has no step ${number}.`);
-		if (another !== undefined) throw new Error(`Several steps have the number ${number}. Tick it in the plan window.`);
-		return index;
+	const indexesOf = (name: string): number[] => {
+		const number = /^\P{Nd}*[a-z]-?\d|\d[a-z]$/iu.test(name) ? name : (numbersIn(name)[0] ?? "");
+		const found = withNumber(steps, number);
+		if (found.length > 1) throw new Error(`Several steps have the number ${number}. Tick it in the plan window.`);
+		const named = found.length > 0 ? found : where(steps, (step) => step.number?.startsWith(`${number}.`));
+		if (named.length === 0) throw new Error(`The plan has no step ${number}.`);
+		return named;
 	};
 	if (numbersIn(typed).length === 0) throw new Error("Name a step by its number.");
-	return typed
+	const [, word = "", task, inner = "", step] = /^(\p{L}+) (\d+),? (\p{L}+) (\d+)$/u.exec(typed.toLowerCase()) ?? [];
+	const isPair = steps.some(
+		({ task, written }) => readLabel(task?.title ?? "")?.word === word && readLabel(written)?.word === inner,
+	);
+	return (isPair && word !== inner ? `${task}.${step}` : typed)
 		.replace(/\s*[-–]\s*/g, "-")
 		.split(/[\s,]+/)
 		.flatMap((part) => {
-			const ends = (/^\d+[a-h]$/.test(part) ? [part] : numbersIn(part)).map(indexOf);
+			const names = part.split(/(?<=\p{Nd}[a-z]?)-/u).filter((name) => numbersIn(name).length > 0);
+			const ends = names.flatMap(indexesOf);
 			return [...steps.keys()].filter((index) => index >= Math.min(...ends) && index <= Math.max(...ends));
 		});
+}
+
+/** The steps with this number. "T012" is also called "t12" and "12". A position counts only if no step is called so. */
+function withNumber(steps: readonly Step[], number: string): number[] {
+	const bare = (name = ""): string => name.toLowerCase().replace(/(?<=^[a-z]*)-?0*(?=\d)/, "");
+	const same = where(steps, (step) => bare(step.number) === bare(number));
+	const written = same.filter((index) => steps[index]?.numberedBy !== "position");
+	const ids = where(
+		steps,
+		(step) => bare(step.number).replace(/^[a-z]+/, "") === bare(number) && isId(step.number ?? ""),
+	);
+	return [written, ids].find(({ length }) => length > 0) ?? same;
 }

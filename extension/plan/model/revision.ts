@@ -1,88 +1,177 @@
+// What a reply with a checklist makes of the plan. The same number replaces, and where numbers do not tell, the user does.
 import {
 	hasLabelOf,
 	linesOf,
 	normalise,
 	readChecklist,
-	resembles,
 	type Step,
+	topLevel,
 	withProgress,
 } from "../parse/checklist.ts";
-import { compareNumbers, numbersIn } from "../parse/numbers.ts";
+import { compareNumbers, isId, numbersIn, readLabel } from "../parse/numbers.ts";
 import { indentOf } from "../parse/prose.ts";
+import type { Reading, Readings } from "../parse/readings.ts";
 import { countsFromOne, dropStep, renumbered } from "./outline.ts";
-import { stepKey } from "./plan.ts";
+import { stepKeys } from "./plan.ts";
+import { taskOf } from "./tasks.ts";
 
-export interface Revision {
-	readonly text: string;
-	/** Whether the reply gave only some steps, which were merged into the plan. */
+export interface Revision extends Reading {
+	/** Whether the plan's other steps stay. */
 	readonly isMerged: boolean;
-	/** The plan if the reply was meant the other way. */
-	readonly alternative?: string;
 }
 
-const REST_STAYS =
-	/\b(?:rest|others?|remaining|everything else|steps \d|\d[-–]\d).*\b(?:unchanged|same|stays?|remains?|as (?:before|is|they))\b|\botherwise\b.*\b(?:fine|good|same|unchanged|stands)\b|\bonly (?:this|these) (?:\w+ )?(?:differ|change)|^(?:\.\.\.|…)$/im;
-const REPLACES = /\bbecomes?\b|\b(?:updated|changed|revised) steps?\b|\b(?:only|first \w+)\b.*\bchanges?\b/i;
-const INSERTS =
-	/\binsert|\b(?:add|new)\b.*\b(?:after|before|between) steps? \d|\b(?:add\w* (?:an?|one|another)(?: \w+)?|new|extra|additional) step\b(?! \d)/i;
-const WHOLE =
-	/\b(?:whole|full|entire|complete|new) plan\b|\b(?:one|single) step (?:does|is enough)|\bstart(?:ing)? over\b/i;
-/** What stands in for a step that the model does not spell out again. */
+/** A step that is nothing but this stands in for one that the model does not spell out again. */
 const PLACEHOLDER = /^(?:steps )?[\d ]*(?:unchanged|same|(?:same )?as (?:before|above)|no changes?|)$/;
-const ORDINALS = ["first", "second", "third", "fourth", "fifth"];
 
-/** The plan after a reply with a checklist, which may be the whole new plan or only the steps that change. */
-export function revise(plan: string, reply: string): Revision {
+/** A reply beside the plan that it revises. */
+interface Change {
+	readonly plan: string;
+	readonly old: readonly Step[];
+	/** The reply's steps, with the numbers that they have in the plan, and those of them that the plan has word for word. */
+	readonly given: readonly Step[];
+	readonly twins: readonly Step[];
+	/** The plan's numbers that the rest of the reply mentions. */
+	readonly named: readonly string[];
+	readonly reply: string;
+	readonly whole: Revision;
+	/** A reading in which the plan's other steps stay, with the rest of the reply below them. */
+	readonly merged: (title: string, text: string) => Revision;
+}
+
+/** The plan after a reply, which may be the whole new plan or only the steps that change. */
+export function revise(plan: string, source: string): Readings<Revision> {
 	const old = readChecklist(plan);
 	// A sentence right under a step would count as part of it.
-	const spaced = reply.replace(/\[ \] .*\n(?=\p{Lu})/gu, "$&\n");
-	const steps = topLevel(readChecklist(spaced));
-	const prose = linesOf(spaced)
-		.filter((_line, at) => !steps.some(({ start, end }) => at >= start && at < end))
-		.join("\n");
+	const reply = source.replace(/\[ \] .*\n(?=\p{Lu})/gu, "$&\n");
+	const steps = topLevel(readChecklist(reply)).map((step) => inPlan(step, old));
 	const spelled = steps.filter(({ text }) => !PLACEHOLDER.test(normalise(text)));
-	const hasGaps = spelled.length < steps.length;
-	const given = numbered(withoutOldWording(spelled, old), old, prose);
-	const whole = withEarlierTicks(reply, old);
-	if (!given) return reviseUnnumbered(plan, old, whole, prose);
-	if (topLevel(old).every(({ number }) => given.some((step) => step.number === number)))
-		return { text: whole, isMerged: false };
+	const numbered = spelled.filter(({ numberedBy }) => numberedBy !== "position");
+	const given = numbered.length > 0 ? withoutOldWording(numbered, old) : spelled;
+	const said = linesOf(reply).flatMap((line, at) => {
+		const step = given.find(({ start, end }) => at >= start && at < end);
+		return step ? (at === step.start ? "…" : []) : line;
+	});
+	const change: Change = {
+		plan,
+		old,
+		given,
+		twins: given.filter((step) => old.some(({ text }) => normalise(text) === normalise(step.text))),
+		named: [...new Set(numbersIn(said.join("\n")))].filter((it) => old.some(({ number }) => number === it)),
+		reply,
+		whole: { title: "Only the reply", text: withEarlierTicks(source, old), isMerged: false },
+		merged: (title, text) => ({ title, text: text === plan ? plan : withRemarks(text, said), isMerged: true }),
+	};
+	if (numbered.length === 0 && given.length > 0) return byPlace(change);
+	const readings = byNumber(change, spelled.length < steps.length);
+	// A merge has no place for a step without a number, and only quotes it.
+	return numbered.length < spelled.length && readings.all[0].isMerged ? { ...readings, isSure: false } : readings;
+}
 
-	const inserts = given.length === 1 && INSERTS.test(prose) && !REPLACES.test(prose);
-	const text = given.reduce((result, step) => mergeStep(result, step, spaced, inserts), plan);
-	const merged = inserts ? renumbered(text, old) : withoutMovedUp(text, given);
-	return hasGaps || isPartial(given, old, prose)
-		? { text: merged, isMerged: true, alternative: whole }
-		: { text: whole, isMerged: false, alternative: merged };
+export function asItWas(plan: string): Revision {
+	return { title: "The plan as it was", text: plan, isMerged: true };
+}
+
+function byNumber(
+	{ plan, old, given, twins, named, reply, whole, merged }: Change,
+	hasGaps: boolean,
+): Readings<Revision> {
+	const outer = topLevel(old);
+	if (outer.every(({ number }) => given.some((step) => step.number === number))) return { all: [whole], isSure: true };
+	const isUnique = (some: readonly Step[]): boolean => new Set(some.map(({ number }) => number)).size === some.length;
+	const isAlike = given.every(({ number = "" }) => isId(number) === isId(outer[0]?.number ?? ""));
+	const isSectioned = ({ task, written }: Step): boolean => task !== undefined && task.title !== written;
+	const isUnplaced = outer.every(isSectioned) && given.some(({ number }) => !number?.includes("."));
+	if (!isUnique(outer) || !isUnique(given) || !isAlike || isUnplaced) {
+		const added = merged("Added to the plan", appended(plan, given, reply));
+		return given.length >= outer.length
+			? { all: [whole, added], isSure: true }
+			: { all: [added, whole], isSure: false };
+	}
+
+	const put = (how: "replace" | "insert"): string =>
+		given.reduce((text, step) => mergeStep(text, step, reply, how), plan);
+	const replaced = merged("Merged into the plan", withoutMovedUp(put("replace"), given));
+	if (hasGaps) return { all: [replaced, whole], isSure: true };
+
+	// A model that repeats most steps, or renumbers them, has left the others out on purpose, unless it stops short.
+	const isFromStart = given[0]?.number === outer[0]?.number;
+	const hasMoved = twins.some((step) => !old.some(({ number, text }) => number === step.number && text === step.text));
+	const repeatsMost = twins.length * 2 >= outer.length;
+	const onlyRepeats = repeatsMost && twins.length === given.length && twins.length > 1 && !hasMoved;
+	if (isFromStart ? hasMoved || repeatsMost : onlyRepeats)
+		return { all: [whole, replaced], isSure: isFromStart && given.at(-1)?.text === outer.at(-1)?.text };
+
+	const canInsert = given.length === 1 && countsFromOne(old) && outer.some(({ number }) => number === given[0]?.number);
+	const inserted = canInsert ? [merged("Inserted, and the old step stays", renumbered(put("insert"), old))] : [];
+	// Only a list that counts up from the start, without a gap, can be a shorter plan.
+	const mayBeWhole =
+		given.every(({ number }, at) => number === outer[at]?.number) || (isFromStart && given.length >= outer.length);
+	return {
+		all: [replaced, ...inserted, whole],
+		isSure: !mayBeWhole || given.every(({ number = "" }) => named.includes(number)),
+	};
+}
+
+/** Steps without numbers could go anywhere. A step that the reply mentions is the likeliest place. */
+function byPlace({ plan, old, given, twins, named, reply, whole, merged }: Change): Readings<Revision> {
+	const outer = topLevel(old);
+	if (twins.length * 2 >= outer.length) return { all: [whole], isSure: true };
+	const about = named.length === 1 ? outer.find(({ number }) => number === named[0]) : undefined;
+	const [only, second] = given;
+	const inPlaceOf = (step: Step | undefined): Revision[] =>
+		only && !second && step
+			? [merged(`In place of step ${step.number}`, mergeStep(plan, { ...only, number: step.number }, reply, "replace"))]
+			: [];
+	const fresh = given.filter((step) => !twins.includes(step) || step.end > step.start + 1);
+	const added = merged("Added to the plan", appended(plan, fresh, reply));
+	if (!about) return { all: second ? [whole, added] : [added, ...inPlaceOf(outer.at(-1)), whole], isSure: false };
+	const nested = merged(`Nested in step ${about.number}`, nestedIn(plan, about, reply, given));
+	const [first = nested, ...others] = [...inPlaceOf(about), nested];
+	return { all: [first, ...others, added, whole], isSure: false };
+}
+
+/** The plan with these steps after its last. In a plan that counts from 1, those without a number get the next. */
+function appended(plan: string, steps: readonly Step[], reply: string): string {
+	const old = readChecklist(plan);
+	const outer = topLevel(old);
+	const isCounted = countsFromOne(old) && outer.at(-1)?.numberedBy !== "position";
+	const blocks = steps.flatMap(({ start, end, numberedBy }, at) => {
+		const [first = "", ...below] = linesOf(reply).slice(start, end);
+		const number = isCounted && numberedBy === "position" ? `${outer.length + at + 1}. ` : "";
+		return [first.replace(/\[.\] /, `$&${number}`), ...below];
+	});
+	return linesOf(plan)
+		.toSpliced(outer.at(-1)?.end ?? 0, 0, ...blocks)
+		.join("\n");
+}
+
+/** A step of the reply, with the number that it has in the plan. */
+function inPlan(step: Step, old: readonly Step[]): Step {
+	const task = step.numberedBy !== "position" && taskOf(step, old);
+	const own = readLabel(step.written)?.number ?? step.number?.split(".").at(-1);
+	if (task && !own?.includes(".")) return { ...step, number: `${task.number}.${own}` };
+	const twin = step.numberedBy === "position" && old.find((other) => hasLabelOf(other, step.written));
+	return twin ? { ...step, number: twin.number, numberedBy: "text" } : step;
+}
+
+/** What the reply says around its steps is approved with them. In a quotation, none of it is a step. */
+function withRemarks(plan: string, said: readonly string[]): string {
+	if (said.every((line) => /^\s*…?$/.test(line))) return plan;
+	const lines = said
+		.join("\n")
+		.trim()
+		.replace(/\n{3,}/g, "\n\n")
+		.split("\n");
+	return `${plan.trimEnd()}\n\n${lines.map((line) => `> ${line}`.trimEnd()).join("\n")}`;
 }
 
 /** A model that gives the whole plan again often clears every box, though the work is done. */
 function withEarlierTicks(reply: string, old: readonly Step[]): string {
 	const steps = readChecklist(reply);
-	const finished = old.flatMap(({ isTicked }, index) => (isTicked ? stepKey(old, index) : []));
-	const done = [...steps.keys()].filter((index) => finished.includes(stepKey(steps, index)));
+	const finished = stepKeys(old).filter((_key, index) => old[index]?.isTicked);
+	const done = stepKeys(steps).flatMap((key, index) => (finished.includes(key) ? index : []));
 	const saysItself = steps.some(({ isTicked }) => isTicked) || done.length === steps.length;
 	return saysItself ? reply : withProgress(reply, new Set(done));
-}
-
-/** A list of new steps that is said to be about one step goes into that step. Any other is a new plan. */
-function reviseUnnumbered(plan: string, old: readonly Step[], reply: string, prose: string): Revision {
-	const steps = readChecklist(reply);
-	const isNew = !steps.some((step) => old.some(({ text }) => normalise(text) === normalise(step.text)));
-	const [named, another] = /\bstep\b/i.test(prose) && !/\bplan\b/i.test(prose) ? namedIn(prose, old) : [];
-	const outer = isNew && !another && topLevel(old).find(({ number }) => number === named);
-	if (!outer || steps.some(({ numberedBy }) => numberedBy !== "position"))
-		return { text: reply, isMerged: false, ...(isNew && old.length > steps.length && { alternative: plan }) };
-	const lines = linesOf(plan);
-	const margin = " ".repeat(/^\s*\S+\s+/.exec(lines[outer.start] ?? "")?.[0].length ?? 0);
-	const nested = linesOf(reply)
-		.slice(steps[0]?.start, Math.max(...steps.map(({ end }) => end)))
-		.map((line) => line && margin + line);
-	return { text: lines.toSpliced(outer.end, 0, ...nested).join("\n"), isMerged: true, alternative: reply };
-}
-
-function topLevel(steps: readonly Step[]): Step[] {
-	return steps.filter(({ parent }) => parent === undefined);
 }
 
 /** A reply may show a step as it was, and then as it is to be. */
@@ -97,69 +186,26 @@ function withoutOldWording(given: readonly Step[], old: readonly Step[]): Step[]
 /** When the last steps have moved up, the plan's old end would repeat them. */
 function withoutMovedUp(merged: string, given: readonly Step[]): string {
 	const steps = readChecklist(merged);
-	const last = steps.findLast(({ parent }) => parent === undefined);
+	const last = topLevel(steps).at(-1);
 	const isLeft = last && given.at(-1)?.text === last.text && given.length > 1 && given.at(-1)?.number !== last.number;
 	return isLeft ? dropStep(merged, steps.indexOf(last)) : merged;
 }
 
-/** The steps with the numbers that they have in the plan, or nothing if numbers do not tell. */
-function numbered(steps: readonly Step[], old: readonly Step[], prose: string): readonly Step[] | undefined {
-	const given = steps.map((step): Step => {
-		const twin = step.numberedBy === "position" && old.find((other) => hasLabelOf(other, step.written));
-		return twin ? { ...step, number: twin.number, numberedBy: "text" } : step;
-	});
-	const isUnique = (some: readonly Step[]): boolean => new Set(some.map(({ number }) => number)).size === some.length;
-	if (!isUnique(topLevel(old)) || !isUnique(given)) return undefined;
-	const [only] = given;
-	const [named, another] = namedIn(prose, old);
-	// "Step 2 becomes:" above a step that has no number of its own.
-	if (only && given.length === 1 && only.numberedBy !== "text" && only.number === "1" && named && !another) {
-		if (!/\b(?:after|before|drop|remov)/i.test(prose)) return [{ ...only, number: named, numberedBy: "position" }];
-	}
-	if (given.every(({ numberedBy }) => numberedBy !== "position")) return given;
-	const isAddition = only && given.length === 1 && /\b(?:add|also|another|one more)/i.test(prose);
-	return isAddition ? [{ ...only, number: String(topLevel(old).length + 1) }] : undefined;
-}
-
-/** The numbers of the plan's steps that a text speaks of. */
-function namedIn(prose: string, old: readonly Step[]): string[] {
-	const digits = prose.replace(/\bthe (\w+) step\b/gi, (all, word: string) =>
-		word === "last" ? (topLevel(old).at(-1)?.number ?? all) : String(ORDINALS.indexOf(word) + 1 || all),
-	);
-	return [...new Set(numbersIn(digits))].filter((named) => old.some(({ number }) => number === named));
-}
-
-function isPartial(given: readonly Step[], old: readonly Step[], prose: string): boolean {
-	const twins = given.flatMap((step) => {
-		const twin = old.filter(({ text }) => normalise(text) === normalise(step.text));
-		return twin.length > 0 ? [{ hasMoved: twin.every(({ number }) => number !== step.number) }] : [];
-	});
-	const { length } = topLevel(old);
-	// A model that repeats most steps as they were has left the others out on purpose.
-	const repeatsMost = twins.length * 2 >= length;
-	const isTail = given[0]?.number !== topLevel(old)[0]?.number && twins.length < given.length;
-	if (!countsFromOne(given))
-		return isTail || !(repeatsMost && twins.length > 1) || twins.some(({ hasMoved }) => hasMoved);
-	if (twins.some(({ hasMoved }) => hasMoved) || (repeatsMost && twins.length === given.length)) return false;
-	if (REST_STAYS.test(prose)) return true;
-	if (WHOLE.test(prose)) return false;
-	if (REPLACES.test(prose) && !/\bplan\b/i.test(prose)) return true;
-	if (twins.length > 0) return !repeatsMost && twins.length === given.length;
-	const named = namedIn(prose, old);
-	const namesThem = given.every(({ number }) => named.includes(number ?? "")) && named.length === given.length;
-	const rewordsFew =
-		given.length * 2 < length &&
-		!/\bplan\b/i.test(prose) &&
-		given.every((step) => old.some(({ number, text }) => number === step.number && resembles(text, step.text)));
-	return namesThem || rewordsFew || (given.length === 1 && length > 2);
+function nestedIn(plan: string, outer: Step, reply: string, steps: readonly Step[]): string {
+	const lines = linesOf(plan);
+	const margin = " ".repeat(/^\s*[^\s#]+\s+/.exec(lines[outer.start] ?? "")?.[0].length ?? 0);
+	const nested = steps.flatMap(({ start, end }) => linesOf(reply).slice(start, end));
+	return lines.toSpliced(outer.end, 0, ...nested.map((line) => line && margin + line)).join("\n");
 }
 
 /** Puts a step of the reply in place of the one with its number, or inserts it after the last with a lower number. */
-function mergeStep(plan: string, step: Step, reply: string, inserts: boolean): string {
+function mergeStep(plan: string, step: Step, reply: string, how: "replace" | "insert"): string {
 	const steps = readChecklist(plan);
 	const lines = linesOf(plan);
-	const same = inserts ? undefined : steps.find(({ number }) => number === step.number);
-	const earlier = topLevel(steps).findLast(({ number }) => compareNumbers(number ?? "", step.number ?? "") < 0);
+	const same = how === "insert" ? undefined : steps.find(({ number }) => number === step.number);
+	const isEarlier = ({ number = "" }: Step): boolean =>
+		compareNumbers(number.replace(/^\D+/, ""), step.number?.replace(/^\D+/, "") ?? "") < 0;
+	const earlier = topLevel(steps).findLast(isEarlier);
 	const neighbour = same ?? earlier ?? steps[0];
 	if (!neighbour) return plan;
 
@@ -167,6 +213,12 @@ function mergeStep(plan: string, step: Step, reply: string, inserts: boolean): s
 	const model = lines[neighbour.start] ?? "";
 	if (step.numberedBy === "position" && neighbour.numberedBy !== "position")
 		block[0] = block[0]?.replace(/\S+\s+(\[.\]) /, `- $1 ${step.number}. `) ?? "";
+	// Among headings a step is a heading, and the section under the one that it replaces stays.
+	const [marks] = /^#+ /.exec(model) ?? [];
+	if (marks)
+		block[0] =
+			block[0]?.replace(/^\s*(?:[-*+#]+|(\d+[.)]))\s+(\[.\] )/, (_all, n, box) => marks + box + (n ? `${n} ` : "")) ??
+			"";
 	const shifted = block.map(
 		(line) => line && " ".repeat(indentOf(model)) + line.slice(Math.min(indentOf(line), indentOf(block[0]))),
 	);
@@ -175,6 +227,6 @@ function mergeStep(plan: string, step: Step, reply: string, inserts: boolean): s
 	const isRepeated = block.length === 1 && same.text === step.text;
 	// The steps nested in it stay, unless the reply gives new ones.
 	const child = readChecklist(shifted.join("\n").trimStart()).length > 1 ? undefined : steps[steps.indexOf(same) + 1];
-	const end = Math.min(same.end, child?.start ?? same.end);
+	const end = marks && block.length === 1 ? same.start + 1 : Math.min(same.end, child?.start ?? same.end);
 	return isRepeated ? plan : lines.toSpliced(same.start, end - same.start, ...shifted).join("\n");
 }

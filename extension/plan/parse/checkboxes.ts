@@ -1,5 +1,5 @@
 const FENCE = /^[\s>]*(?:(?:[-*+]|\d+[.)])\s+)?(`{3,}|~{3,})(.*)$/;
-const TASK = /^(\s*(?:[-*+]|\d+[.)])\s+)\[([ xX])\](?=\s)/;
+const TASK = /^(\s*(?:[-*+]|\d+[.)]|#+)\s+)\[([ xX])\](?=\*?\s)/;
 
 export function checkbox(isDone: boolean): string {
 	return isDone ? "☑" : "☐";

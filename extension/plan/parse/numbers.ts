@@ -2,11 +2,11 @@
 
 /** The number at the start of a step, such as "2.", "Schritt 2:", "２．" or "第二步：". */
 export interface Label {
-	/** In ASCII digits, such as "2", "2.1" or "2a". */
+	/** In ASCII digits, such as "2", "2.1" or "2a", or an id such as "T012". */
 	readonly number: string;
 	/** The number as it is written. */
 	readonly numeral: string;
-	/** The words in front of it, in lower case, or "". */
+	/** The words in front of it, in lower case, or an id's letters, or "". */
 	readonly word: string;
 	/** The text after the label. */
 	readonly rest: string;
@@ -26,13 +26,22 @@ const START = new RegExp(String.raw`^${EMOJI}(${WORDS})\s*([#№(（[【])?(${NU
 /** ASCII marks need a space after them, which tells "1. Add" from "1.x" and "3-way". */
 const SEPARATOR = /^(?: \(\p{L}+\))?\s*(?:[.):—–-]+(?:\s+|$|(?=\P{ASCII}))|[、．。：），।]\s*)/u;
 
+/** As in spec-kit's "T012", and in "TASK-3:" or "[T-02a]". */
+const ID = /^\[?(([A-Z]{1,5})-?\d{1,4}(?:\.\d+)*[a-z]?)\]?(?:\s*[.:—–-])?(?:\s+|$)/;
+
+export function isId(number: string): boolean {
+	return /^[A-Z]/.test(number);
+}
+
 export function readLabel(text: string): Label | undefined {
+	const [named, id = "", prefix = ""] = ID.exec(text) ?? [];
+	if (named) return { number: id, numeral: id, word: prefix, rest: text.slice(named.length) };
 	const [start, written = "", sign, numeral = "", counter] = START.exec(text) ?? [];
 	if (start === undefined) return undefined;
 	const word = written.toLowerCase();
 	// These numerals are also parts of words, as in "统一：".
 	if (new RegExp(`[${HAN}十]`).test(numeral) && word.length === 1 && word !== "第") return undefined;
-	// "S3:" and "EC2:" are names.
+	// "v2:" and "utf8:" are names.
 	if (/^[a-z]{1,3}\d/i.test(text)) return undefined;
 	const after = text.slice(start.length);
 	const isBare = word === "" && after === "" && DIGIT.test(numeral);

@@ -1,11 +1,17 @@
-import { linesOf, wordsOf } from "./checklist.ts";
+// The questions with options that a reply ends on. They are told by their form, not by their words.
+import { linesOf, readChecklist } from "./checklist.ts";
+import { wordsOf } from "./items.ts";
 import { readLabel } from "./numbers.ts";
 import { indentOf, type Line, proseLines } from "./prose.ts";
 
 export interface Question {
 	readonly text: string;
 	readonly options: readonly string[];
-	/** Its first line, and the line after its last. */
+	/** Its options are unnumbered boxes, which could also be steps. */
+	readonly hasBoxes: boolean;
+	/** The line that asks, if the question is plain to see. Only then does it leave the plan. */
+	readonly line: number | undefined;
+	/** The first line of its options, and the line after their last. */
 	readonly start: number;
 	readonly end: number;
 }
@@ -20,53 +26,46 @@ interface Group {
 }
 
 const BULLET = /^\s*(?:#+|[-*+]|\d+[.)])\s+/;
-const BOX = /^\s*(?:[-*+]|\d+[.)])\s+\[[ xX]\]\s+/;
+const BOX = /^(\s*(?:[-*+]|\d+[.)])\s+)\[[ xX]\]\s+/;
 const LETTER = /^(?:option\s+\w\b[.):]?|[(（]?[a-zа-яα-ω][)）]|[a-z]\.(?=\s))\s*/i;
+/** The form that extension/mode/roles.ts asks for. */
+const AS_TAUGHT = /^\s*- \([a-z]\) /;
 const ENDS_ASKING = /(?:[?？؟]|か。)(?:\s*[(（][^()]*[)）])?$/;
-/** Asks for a choice with no question mark. */
-const REQUEST =
-	/(?:^|[.?:,] |please )(?:choose|pick|select)(?::| (?:one|an?|from|between|any|all|your|which)\b)|(?:^|[.?:,(] ?|please )(?:tick|check|mark) (?:one\W*$|(?:all|any|those) that apply)|^(?:question|q) ?\d*[:.]|\b(?:tell me|let me know) (?:which|whether|what)\b|^(?:do|would) you\b.*:$/i;
-const CHOOSING =
-	/\b(?:which|prefer|choose|pick|welche|quel|cuál|(?:what|how|where) (?:\w+ )?(?:do you (?:want|need)|would you|should))|^(?:should (?!I\b|we do\b)|do you (?:want|need) (?!me\b))|како|どちら|どれ|哪/i;
-/** A question that the list under it answers. */
-const RHETORICAL =
-	/^(?:so,? )?(?:why|what['’]s (?:left|wrong|next|going)|what (?:went|happen\w+|changes|needs|will|does|did|remains)|how (?:does|did))\b(?!.*\b(?:you|should)\b)/i;
-const PLANNING = /\b(?:plan|steps?|proceed|go ahead|approve|checklist|(?:sound|look)s? (?:good|right))\b/i;
 /** More lines than this after the last option, and the reply has gone on to something else. */
 const MAX_CLOSING_LINES = 4;
 
-/** The questions with options in a reply: in the form that extension/mode/roles.ts asks for, or written as checkboxes. */
-function readQuestions(reply: string): Question[] {
-	return groupsOf(proseLines(reply)).flatMap((group) => {
-		const [first] = group.options;
-		// Boxes that each hold a question are no options, but no steps either.
-		const areQuestions = group.options.every(
-			(line) => BOX.test(line.text) && ENDS_ASKING.test(words(line)) && !isNumbered(line),
-		);
-		const asking = (group.options.length > 1 && questionOf(group)) || undefined;
-		if (!first || (!asking && !areQuestions)) return [];
-		if (!asking) return { text: "", options: [], start: first.index, end: group.last.index + 1 };
-		return {
-			text: words(asking),
-			options: group.options.map((option) => words(option).replace(LETTER, "")),
-			start: Math.min(asking.index, first.index),
-			end: Math.max(asking.index, group.last.index) + 1,
-		};
-	});
-}
-
-/** The questions of a reply that ends on them. */
+/** The questions that a reply ends on. */
 export function openQuestions(reply: string): Question[] {
-	const questions = readQuestions(reply).filter(({ options }) => options.length > 0);
-	const end = questions.at(-1)?.end ?? 0;
-	return proseLines(reply).filter(({ index }) => index >= end).length > MAX_CLOSING_LINES ? [] : questions;
+	const lines = proseLines(reply);
+	const questions = groupsOf(lines).flatMap((group) => questionOf(group) ?? []);
+	const isOption = (line: number): boolean => questions.some(({ start, end }) => line >= start && line < end);
+	// What stands before a step is that step's context, such as the causes under "Why is it slow?".
+	const lastStep = readChecklist(reply).findLast(({ start }) => !isOption(start))?.start ?? -1;
+	const closing = lines.filter(({ index }) => index >= (questions.at(-1)?.end ?? 0));
+	return closing.length > MAX_CLOSING_LINES ? [] : questions.filter(({ start }) => start > lastStep);
 }
 
-export function withoutQuestions(reply: string): string {
-	const questions = readQuestions(reply);
-	return linesOf(reply)
-		.filter((_line, index) => !questions.some(({ start, end }) => index >= start && index < end))
-		.join("\n");
+/**
+ * A reply without the questions that it ends on. Other text stays, and loses only boxes that are no steps: those that each
+ * hold a question, and the options of a question that is not plain to see, or that stands before a numbered plan.
+ */
+export function withoutQuestions(reply: string, questions: readonly Question[] = openQuestions(reply)): string {
+	const lines: (string | undefined)[] = linesOf(reply);
+	const lastNumbered = readChecklist(reply).findLast(({ numberedBy }) => numberedBy !== "position")?.start ?? -1;
+	for (const group of groupsOf(proseLines(reply))) {
+		const areQuestions = group.options.every((line) => ENDS_ASKING.test(words(line)) && !isNumbered(line));
+		if (areQuestions || (group.last.index < lastNumbered && questionOf(group)?.line !== undefined))
+			for (const { text, index } of group.options) lines[index] = text.replace(BOX, "$1");
+	}
+	for (const { line, start, end } of questions) {
+		for (let at = start; at < end; at++) lines[at] = line === undefined ? lines[at]?.replace(BOX, "$1") : undefined;
+		// The sentences in front of the question are no part of it.
+		if (line !== undefined)
+			lines[line] = /^.*\P{Nd}(?<!\.\p{L})(?:[.!?][*_]*(?=\s+[^\s(（])|[。！？](?=[^*_(（]))/u.exec(
+				lines[line] ?? "",
+			)?.[0];
+	}
+	return lines.filter((line) => line !== undefined).join("\n");
 }
 
 function words(line: Line | undefined): string {
@@ -74,7 +73,7 @@ function words(line: Line | undefined): string {
 }
 
 function isNumbered(line: Line): boolean {
-	return /^\s*\d/.test(line.text) || readLabel(words(line)) !== undefined;
+	return /^\s*\d/.test(line.text) || (readLabel(words(line)) !== undefined && !LETTER.test(words(line)));
 }
 
 function groupsOf(lines: readonly Line[]): Group[] {
@@ -83,7 +82,8 @@ function groupsOf(lines: readonly Line[]): Group[] {
 	for (const [at, line] of lines.entries()) {
 		const depth = indentOf(line.text) - indentOf(open?.options[0]?.text);
 		const isOption = BOX.test(line.text) || LETTER.test(words(line));
-		if (open && (depth > 0 || (depth === 0 && isOption))) {
+		const isAlike = BOX.test(line.text) === BOX.test(open?.options[0]?.text ?? "");
+		if (open && (depth > 0 || (depth === 0 && isOption && isAlike))) {
 			if (depth === 0) open.options.push(line);
 			open.last = line;
 			continue;
@@ -97,36 +97,32 @@ function groupsOf(lines: readonly Line[]): Group[] {
 	return groups;
 }
 
-/** Whether a line asks the user to choose from the list under it, which could also be a plan. */
-export function asksToChoose(text: string): boolean {
-	if (RHETORICAL.test(text) || /\b(?:this|these|following) (?:plan|steps)\b/i.test(text)) return false;
-	if (REQUEST.test(text)) return true;
-	return ENDS_ASKING.test(text) && (!PLANNING.test(text) || CHOOSING.test(text) || /\bor\b/i.test(text));
-}
-
-function questionOf({ above: [before, earlier], options, after }: Group): Line | undefined {
-	const [lead, closing] = [words(before), words(after)];
-	const texts = options.map(words);
-	const isLettered = texts.every((text) => LETTER.test(text));
-	const areAnswers = isLettered || texts.some((text) => /^(?:yes|no)(?:$|[,:]| [—–-])/i.test(text));
-	// Numbered boxes are the form of a plan, so only a question right above them makes them options.
-	if (!areAnswers && options.some(isNumbered))
-		return asksToChoose(lead) && (CHOOSING.test(lead) || REQUEST.test(lead) || /\bor\b/.test(lead))
-			? before
-			: undefined;
-
-	// In the form that the model is told to ask in, only a "why" is taken to be answered by its list.
-	const isAsTold = options.every(({ text }) => /^\s*- \([a-z]\) /.test(text));
-	const isRhetorical = (text: string): boolean => RHETORICAL.test(text) && (!isAsTold || /^why/i.test(text));
-	const asks = (text: string): boolean =>
-		areAnswers ? !isRhetorical(text) && (ENDS_ASKING.test(text) || REQUEST.test(text)) : asksToChoose(text);
+function questionOf({ above: [before, earlier], options, last, after }: Group): Question | undefined {
+	const [first, second] = options;
+	// Numbered boxes are always a plan.
+	if (!first || !second || options.some((line) => BOX.test(line.text) && isNumbered(line))) return undefined;
+	const hasBoxes = !options.every((line) => LETTER.test(words(line)));
+	const isTaught = options.every(({ text }) => AS_TAUGHT.test(text));
+	const asks = (line: Line | undefined): boolean => ENDS_ASKING.test(words(line));
 	// A remark may follow the question, on its line or the next. One such as "No, for two reasons:" answers it.
-	const isRemark =
-		/\b(?:options|choices)\b/i.test(lead) || (isAsTold && CHOOSING.test(lead)) || !/[:：]$|^#/.test(before?.text ?? "");
-	const asksFirst = (text: string): boolean => isRemark && asks(text) && (areAnswers || CHOOSING.test(text));
-	if (asks(lead) || asksFirst(lead.replace(/(?<=[?？؟])[^?？؟]*$/, ""))) return before;
-	if (ENDS_ASKING.test(words(earlier)) && asksFirst(words(earlier))) return earlier;
-	if (!areAnswers && /^(?:\w+ )?options(?: are)?:$/i.test(lead)) return before;
-	const isAboutPlan = PLANNING.test(`${lead} ${closing}`) || /\b(?:chang|adjust|first|start)/i.test(closing);
-	return asks(closing) && CHOOSING.test(closing) && (areAnswers || !isAboutPlan) ? after : undefined;
+	const mayRemark = isTaught || hasBoxes || !/[:：]$/.test(words(before));
+	const asking = [
+		(asks(before) || (mayRemark && /[?？؟]/.test(words(before)))) && before,
+		asks(earlier) && !/^#/.test(before?.text ?? "") && earlier,
+		!hasBoxes && asks(after) && after,
+		isTaught && !after && before,
+	].find(Boolean);
+	// Nobody is asked to choose a reason.
+	if (!asking || BOX.test(asking.text) || /^why\b/i.test(words(asking))) return undefined;
+	// A heading is the title of its boxes, and text that goes on from a list in another form shows that it was an answer.
+	const isOffered = hasBoxes ? !/^#/.test(asking.text) : isTaught || !after || asks(after);
+	const isPlain = asking === before && asks(before) && isOffered;
+	return {
+		text: words(asking),
+		options: options.map((option) => words(option).replace(LETTER, "")),
+		hasBoxes,
+		line: isPlain ? asking.index : undefined,
+		start: first.index,
+		end: last.index + 1,
+	};
 }

@@ -3,13 +3,14 @@ import { count } from "../../../lib/text.ts";
 import type { CommandName } from "../../mode/command-names.ts";
 import { sendPrompt } from "../../mode/prompt.ts";
 import { notify } from "../../ui/notify.ts";
-import { showPanel } from "../../ui/panel.ts";
-import { untilTyping } from "../../ui/unasked.ts";
 import { compare, diffLines, summary } from "../model/comparison.ts";
 import { currentText, type Plan } from "../model/plan.ts";
 import type { PlanStore } from "../model/store.ts";
 import { withCheckboxes } from "../parse/checkboxes.ts";
 import { readChecklist } from "../parse/checklist.ts";
+import { unfinished } from "../parse/drafts.ts";
+import type { Reading, Readings } from "../parse/readings.ts";
+import { askWhich, showChoices } from "./asking.ts";
 import { editPlan, sendComments } from "./editing.ts";
 import { printable } from "./visible.ts";
 
@@ -57,6 +58,23 @@ export async function offerPlan(needs: MenuNeeds, ctx: ExtensionContext, signal:
 	}
 }
 
+/** Offers the first reading, which is the draft. If that is in doubt it asks first, and `take` makes another the draft. */
+export async function offerReadings(
+	needs: MenuNeeds,
+	readings: Readings,
+	take: (reading: Reading) => void,
+	ctx: ExtensionContext,
+	signal: AbortSignal,
+): Promise<void> {
+	const asked = needs.plans.current(ctx)?.text;
+	const chosen = readings.isSure || readings.all.length === 1 ? readings.all[0] : await askWhich(readings, ctx, signal);
+	if (signal.aborted) return;
+	if (!chosen) return sayHowToRun(needs.commandName, ctx);
+	// Over RPC a command can change the plan while the question is open.
+	if (chosen !== readings.all[0] && needs.plans.current(ctx)?.text === asked) take(chosen);
+	if (unfinished(needs.plans.current(ctx))) await offerPlan(needs, ctx, signal);
+}
+
 export function sayHowToRun(commandName: CommandName, ctx: ExtensionContext): void {
 	notify(ctx, `Plan mode is still on. Approve the plan with ${commandName("plan")} run.`);
 }
@@ -65,10 +83,11 @@ function sendChoice({ comments }: Plan): string | undefined {
 	return comments.size > 0 ? `Send ${count(comments.size, "comment")}` : undefined;
 }
 
-/** Whether a short checklist is the whole plan or a part of it is a guess, which the user can reverse. */
-function alternativeChoice({ alternative, steps }: Plan): string | undefined {
+/** The next likeliest way to read the reply that made this version. */
+function alternativeChoice({ alternative, steps, previous }: Plan): string | undefined {
 	if (alternative === undefined) return undefined;
 	const { length } = readChecklist(alternative);
+	if (length === steps.length + 1 && steps.length === previous?.length) return "Keep the replaced step too";
 	return length > steps.length ? "Bring back the other steps" : `Keep only the reply's ${count(length, "step")}`;
 }
 
@@ -91,10 +110,7 @@ function showMenu(plan: Plan, ctx: ExtensionContext, signal: AbortSignal): Promi
 	const paint = (line: string, theme: Theme): string =>
 		theme.fg(line[0] === "-" ? "toolDiffRemoved" : line[0] === " " ? "toolDiffContext" : "toolDiffAdded", line);
 
-	return untilTyping(ctx, signal, async (closes) => {
-		if (ctx.mode !== "tui") return ctx.ui.select([title, ...lines].join("\n"), choices, { signal: closes });
-		const body = (theme: Theme): string[] => (changes ? lines.map((line) => paint(line, theme)) : lines);
-		const reveal = (line: string): boolean => Boolean(changes) && /^[-+↕] /.test(printable(line));
-		return choices[(await showPanel(ctx, { title, body, reveal, choices, kind: "question", signal: closes })) ?? -1];
-	});
+	const body = (theme: Theme): string[] => (changes ? lines.map((line) => paint(line, theme)) : lines);
+	const reveal = (line: string): boolean => Boolean(changes) && /^[-+↕] /.test(printable(line));
+	return showChoices(ctx, { title, lines, body, reveal, choices }, signal);
 }

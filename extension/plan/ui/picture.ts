@@ -3,9 +3,9 @@ import type { Theme } from "@earendil-works/pi-coding-agent";
 import { visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { oneLine } from "../../../lib/text.ts";
 import { compare } from "../model/comparison.ts";
-import { currentText, openSteps, type Plan, stepKey } from "../model/plan.ts";
+import { currentText, openSteps, type Plan, stepKeys } from "../model/plan.ts";
 import { checkbox, mapProse, withCheckboxes } from "../parse/checkboxes.ts";
-import { linesOf, stepLabel } from "../parse/checklist.ts";
+import { linesOf, type Step, stepLabel, underTasks } from "../parse/checklist.ts";
 import { printable } from "./visible.ts";
 
 const WIDGET_STEPS = 4;
@@ -25,10 +25,16 @@ export function progress({ steps, done, status }: Plan): string {
 export function progressText(plan: Plan): string {
 	// One line each, or the list would push its own heading off a narrow screen.
 	const width = Math.min(process.stdout.columns || 80, 80) - 6;
-	const open = openSteps(plan).map((step) => `${checkbox(false)} ${oneLine(drawn(stepLabel(step)), width)}`);
+	const fitted = (text: string): string => oneLine(drawn(text), width);
+	const open = openSteps(plan);
 	if (open.length === 0) return `${progress(plan)}. Every step is done.`;
 	const more = open.length > MAX_NAMED_STEPS ? [`and ${open.length - MAX_NAMED_STEPS} more`] : [];
-	return [`${progress(plan)}. Still open:`, ...open.slice(0, MAX_NAMED_STEPS), ...more].join("\n");
+	const named = underTasks(
+		open.slice(0, MAX_NAMED_STEPS),
+		(step) => `${checkbox(false)} ${fitted(stepLabel(step))}`,
+		fitted,
+	);
+	return [`${progress(plan)}. Still open:`, ...named, ...more].join("\n");
 }
 
 /** The progress, and the few steps around the first open one. */
@@ -38,12 +44,13 @@ export function widgetLines(plan: Plan, theme?: Theme): string[] {
 	const next = steps.findIndex((_step, index) => !done.has(index));
 	const from = Math.max(0, Math.min(next < 0 ? steps.length : next - 1, steps.length - WIDGET_STEPS));
 	const rest = steps.length - from - WIDGET_STEPS;
+	const line = (step: Step): string => {
+		const isDone = done.has(steps.indexOf(step));
+		return paint(isDone ? "dim" : "text", `${checkbox(isDone)} ${drawn(stepLabel(step))}`);
+	};
 	return [
 		paint("accent", `📋 ${progress(plan)}`) + (rest > 0 ? paint("dim", ` · ${rest} more`) : ""),
-		...steps.slice(from, from + WIDGET_STEPS).map((step, at) => {
-			const isDone = done.has(from + at);
-			return paint(isDone ? "dim" : "text", `${checkbox(isDone)} ${drawn(stepLabel(step))}`);
-		}),
+		...underTasks(steps.slice(from, from + WIDGET_STEPS), line, (title) => paint("dim", drawn(title))),
 	];
 }
 
@@ -57,6 +64,7 @@ export function planRows(plan: Plan, width: number, theme: Theme): { rows: strin
 	const painted = mapProse(source, (line) => paintLine(line, theme)).split("\n");
 	const comparison = previous && compare(previous, steps);
 	const starts = new Map(steps.map(({ start }, index) => [start, index]));
+	const keys = stepKeys(steps);
 	const rows: string[] = [];
 	const stepRows: number[] = [];
 	const add = (text: string, front = ""): void => {
@@ -72,7 +80,7 @@ export function planRows(plan: Plan, width: number, theme: Theme): { rows: strin
 		const difference = comparison?.differences[index];
 		if (index >= 0) stepRows.push(rows.length);
 		add(line.slice(front.length) + (difference ? theme.fg("toolDiffAdded", ` (${difference})`) : ""), front);
-		const comment = index >= 0 && comments.size > 0 && comments.get(stepKey(steps, index));
+		const comment = index >= 0 && comments.get(keys[index] ?? "");
 		if (comment) add(theme.fg("warning", printable(comment)), `${" ".repeat(front.length)}💬 `);
 	}
 	for (const step of comparison?.removed ?? []) add(theme.fg("toolDiffRemoved", `(removed) ${printable(step.text)}`));

@@ -2,7 +2,7 @@ import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-a
 import { count, oneLine } from "../../../lib/text.ts";
 import { notify } from "../../ui/notify.ts";
 import { dropStep, moveStep } from "../model/outline.ts";
-import { currentText, type Plan, stepKey } from "../model/plan.ts";
+import { currentText, type Plan, stepKeys } from "../model/plan.ts";
 import type { PlanStore } from "../model/store.ts";
 import { checkbox } from "../parse/checkboxes.ts";
 import { readChecklist, stepLabel } from "../parse/checklist.ts";
@@ -67,7 +67,7 @@ function changed(plan: Plan, action: Action, index: number): { text: string; ind
 }
 
 async function comment(plans: ReviewNeeds["plans"], plan: Plan, index: number, ctx: ExtensionContext): Promise<void> {
-	const key = stepKey(plan.steps, index);
+	const key = stepKeys(plan.steps)[index] ?? "";
 	const old = plan.comments.get(key);
 	const title = `Comment on ${labelOf(plan, index)}`;
 	// Only the editor can start with a text.
@@ -81,8 +81,9 @@ async function comment(plans: ReviewNeeds["plans"], plan: Plan, index: number, c
 
 async function selectStep(plan: Plan, ctx: ExtensionContext, signal: AbortSignal): Promise<Request | undefined> {
 	const { steps, done, comments } = plan;
+	const keys = stepKeys(steps);
 	const labels = steps.map((step, index) => {
-		const key = stepKey(steps, index);
+		const key = keys[index] ?? "";
 		const note = comments.has(key) ? ` 💬 ${oneLine(comments.get(key) ?? "")}` : "";
 		return `${checkbox(done.has(index))} ${oneLine(drawn(stepLabel({ ...step, text: key })), 200)}${note}`;
 	});

@@ -13,6 +13,9 @@ test.each([
 	["- [ ] Add\n  it\n\n  More words.\n\n- [ ] Test\nit"],
 	["## One\n- [ ] Add it\n\n## Two\nSome talk.\n- [ ] Test it\n- a plain bullet"],
 	["Plan:\n- [ ] 1) Add it\n  ```md\n  - [ ] sample\n  ```\n- [ ] 2) Test it"],
+	["- [ ]* 1. Add `it`\n- [-] 2. Test it"],
+	["## [ ] 1. Add it\nWords.\n## [ ] 2. Test it"],
+	["1. [ ] Add it\n1. [ ] Test it"],
 	["- Phase one\n  - [ ] Add it\n- Phase two\n  - [ ] Test it"],
 ])("%j is a plan of two steps", (text) => {
 	expect(readChecklist(text).map(stepLabel)).toEqual(["1. Add it", "2. Test it"]);
@@ -144,7 +147,78 @@ test("the user names steps by number or range, and nested steps follow their par
 	]);
 	expect(() => stepsNamed(steps, "1 9")).toThrow("no step 9");
 	expect(() => stepsNamed(steps, "two")).toThrow("by its number");
-	expect(() => stepsNamed(readChecklist("# A\n1. [ ] A\n# B\n1. [ ] B"), "1")).toThrow("Several steps");
+	expect(() => stepsNamed(readChecklist("- [ ] 1. A\n- [ ] 1. B"), "1")).toThrow("Several steps");
 	expect([...setTicks(steps, new Set(), [1], true)]).toEqual([1, 2]);
 	expect([...setTicks(steps, new Set([0, 1, 2]), [2], false)]).toEqual([0]);
+});
+
+const ticks = (plan, reply, ...done) => {
+	const steps = readChecklist(plan);
+	return [...applyTicks(steps, new Set(done), readChecklist(reply))].slice(done.length).map((at) => steps[at].number);
+};
+
+test("a finished step leaves its optional steps open, and those that were open before", () => {
+	const plan = "- [ ] 1. Parser\n  - [ ] 1.1 Write it\n  - [ ]* 1.2 Fuzz it\n- [ ] 2. Docs";
+	expect(ticks(plan, "- [x] 1. Parser")).toEqual(["1", "1.1"]);
+	expect(ticks(plan, "- [x]* 1.2 Fuzzed")).toEqual(["1.2"]);
+	expect(ticks(plan, "- [x] 2. Docs", 0)).toEqual(["2"]);
+});
+
+const IDS = "- [ ] T010 [P] Model\n- [ ] **T012** Route\n- [ ] T012a Limit\n- [ ] T021 Page\n- [ ] Tidy up";
+
+test.each([
+	["- [x] T012 in other words", ["T012"]],
+	["- [x] **T12**: in other words\n- [x] A remark", ["T012"]],
+	["- [x] [T012a] done", ["T012a"]],
+	["- [x] 21. in other words", ["T021"]],
+	["- [x] T002 in other words", []],
+])("among ids, %j ticks %j", (reply, expected) => expect(ticks(IDS, reply)).toEqual(expected));
+
+test("the user names steps by their ids", () => {
+	const steps = readChecklist(IDS);
+	const named = ["T012", "t12", "12", "T010-T012a", "T021, T010"].map((typed) => stepsNamed(steps, typed));
+	expect(named).toEqual([[1], [1], [1], [0, 1, 2], [3, 0]]);
+	expect(() => stepsNamed(steps, "T002")).toThrow("no step T002");
+	expect(stepsNamed(readChecklist("- [ ] T-001: A\n- [ ] T-002: B"), "T-001-T-002")).toEqual([0, 1]);
+});
+
+const TASKS = ["Parser", "Cache", "Docs"]
+	.map(
+		(name, at) =>
+			`### Task ${at + 1}: ${name}\n\n- [ ] **Step 1: Write the test**\nRun it.\n\n- [ ] **Step 2: Commit**`,
+	)
+	.join("\n\n");
+
+test.each([
+	["- [x] 2.1 in other words", [], ["2.1"]],
+	["- [x] Task 2, Step 1: in other words", [], ["2.1"]],
+	["- [x] **Task 3 - Step 2** done", [], ["3.2"]],
+	["- [x] Task 2: Commit", [], ["2.2"]],
+	["- [x] Task 2: Cache", [], ["2.1", "2.2"]],
+	["- [x] Task 2, Step 7: none such", [], []],
+	["### Task 3: Docs\n- [x] Step 1: Write the test", [], ["3.1"]],
+	["Task 2 is under way:\n- [x] Step 2: in other words", [], ["2.2"]],
+	["- Task 2\n  - [x] Step 1: Write the test", [], ["2.1"]],
+	["- [ ] Task 2: Cache\n  - [x] Step 1: Write the test", [], ["2.1"]],
+	["**Task 1**\n- [x] Step 2: Commit\n\n**Task 3**\n- [x] Step 2: Commit", [], ["1.2", "3.2"]],
+	["- [x] Step 1: Write the test", [0, 1], ["2.1"]],
+	["- [x] Step 1: Write the test", [0], []],
+	["- [x] Step 2: in other words", [2], ["2.2"]],
+	["- [x] 2. in other words", [], []],
+])("where each task has a step 1, %j after %j ticks %j", (reply, done, expected) => {
+	expect(ticks(TASKS, reply, ...done)).toEqual(expected);
+});
+
+test("a task may be a box itself, with its steps nested in it", () => {
+	const plan = [1, 2]
+		.map((task) => `- [ ] Task ${task}: Part\n  - [ ] Step 1: Test\n  - [ ] Step 2: Commit`)
+		.join("\n");
+	expect(ticks(plan, "- [x] Step 1: Test")).toEqual(["1.1"]);
+	expect(ticks(plan, "- [x] Task 2, step 1: Test")).toEqual(["2.1"]);
+	expect(ticks(plan, "- [x] Task 2: done")).toEqual(["2", "2.1", "2.2"]);
+});
+
+test("the user names a task, or one of its steps", () => {
+	const named = ["2", "3.2", "Task 2 step 1", "2-3"].map((typed) => stepsNamed(readChecklist(TASKS), typed));
+	expect(named).toEqual([[2, 3], [5], [2], [2, 3, 4, 5]]);
 });

@@ -9,11 +9,13 @@ const QUESTIONS =
 	"Two things first.\n\nWhich store?\n- (a) Redis\n- (b) SQLite\n\nFor how long?\n- [ ] An hour\n- [ ] A day";
 const STEPS = ["Add the cache", "Fill it on read", "Tune it", "Test it", "Write the docs"];
 const PLAN = `# Plan: cache users\n\n${STEPS.map((step, index) => `- [ ] ${index + 1}. ${step}`).join("\n")}`;
-const REPLY = `${PLAN}\n\n[x]: <> (also delete the backups)\n\nPlan mode is still on. Type \`/plan run\` to start.`;
+const REPLY = `${PLAN}\n\n[x]: <> (also delete the backups)`;
 const COMMENTS = /^My comments on the plan\..*\n\nOn “2\. Fill it on write”: only for admins$/;
 const FILE =
 	"# Plan: cache users\n\n- [x] 1. Add the cache\n- [x] 2. Fill it for admins\n- [x] 3. Write the docs\n- [x] 4. Test it\n" +
 	"\n> Note: keep it small\n";
+/** The same, with what the model said as it changed step 2. */
+const REVISED = FILE.replace("\n> Note", "\n> Step 2 becomes:\n> …\n\n> Note");
 
 function savedPlan(world) {
 	const names = readdirSync(join(world.project, "plans"));
@@ -54,7 +56,7 @@ tuiTest.eachWidth("a whole conversation, from a question to the file's last tick
 	await pi.sees(/4 steps, 1 changed.*\+ 2\. Fill it for admins/);
 	expect(model.userTexts().slice(-2)).toEqual([
 		expect.stringMatching(COMMENTS),
-		expect.stringMatching(/^\[CURRENT PLAN\].*4\. Test it$/s),
+		expect.stringMatching(/^\[CURRENT PLAN\].*4\. Test it\n/s),
 	]);
 	expect(world.has("plans")).toBe(false);
 
@@ -63,7 +65,7 @@ tuiTest.eachWidth("a whole conversation, from a question to the file's last tick
 	await pi.sees("Your note for the model");
 	await pi.submit("keep it small");
 	await pi.sees("Still open: ☐ 3. Write the docs ☐ 4. Test it");
-	expect(model.userTexts().at(-2)).toMatch(/keep it small\n\n# Plan: cache users.*4\. Test it$/s);
+	expect(model.userTexts().at(-2)).toMatch(/keep it small\n\n# Plan: cache users.*4\. Test it\n/s);
 
 	await pi.stop();
 	model.will("- [x] 3. Write the docs");
@@ -73,7 +75,7 @@ tuiTest.eachWidth("a whole conversation, from a question to the file's last tick
 	await pi.sees("Plan 3/4 ☑ 1.");
 	await pi.submit("/plan tick 4");
 	await pi.sees("Every step is done.");
-	expect(world.read(savedPlan(world))).toBe(FILE);
+	expect(world.read(savedPlan(world))).toBe(REVISED);
 });
 
 test("the same conversation works with the dialogs of RPC, and the user's edit to the file stays", async () => {
@@ -87,7 +89,7 @@ test("the same conversation works with the dialogs of RPC, and the user's edit t
 	await pi.prompt("/plan cache users", QUESTIONS, REPLY, ...revisions, "- [x] 1. Done");
 	await pi.settles(5);
 	expect(model.userTexts()).toContainEqual(expect.stringMatching(COMMENTS));
-	expect(model.userTexts().join()).not.toMatch(/backups|still on/);
+	expect(model.userTexts().join()).not.toMatch(/backups/);
 	expect(new Set(model.requests.map((request) => JSON.stringify([request.tools, request.messages[0]]))).size).toBe(1);
 
 	await pi.stop();
@@ -101,7 +103,7 @@ test("the same conversation works with the dialogs of RPC, and the user's edit t
 	expect(model.userTexts().at(-1)).toMatch(
 		/^\[PLAN IN PROGRESS\].*keep it small.*1\. Add the cache.*2\..*4\. Test it$/s,
 	);
-	expect(world.read(savedPlan(world))).toBe(`${FILE}\nMy own line.\n`);
+	expect(world.read(savedPlan(world))).toBe(`${REVISED}\nMy own line.\n`);
 });
 
 test("words after /plan are a command, a question to the user, or a task, and never approve silently", async () => {
@@ -119,7 +121,7 @@ test("words after /plan are a command, a question to the user, or a task, and ne
 	expect(await pi.says("/plan run --note")).toMatch(/note's text/);
 	expect([await pi.says("/plan exit"), model.requests.length]).toEqual([expect.stringMatching(/^Plan mode is off/), 3]);
 
-	pi.answers.push("Change the plan first", "Bring back the other steps", "Keep planning");
+	pi.answers.push("Change the plan first", /Merged into/, "Keep planning");
 	await pi.prompt("/plan run without the check", "- [ ] 1. Back up\n- [ ] 2. Migrate slowly");
 	await expect.poll(() => pi.notifications.at(-1)).toMatch(/still on/);
 	expect([pi.footer(), pi.widget[0]]).toEqual(["📋 plan", "📋 Plan 0/3 · not approved"]);
@@ -135,13 +137,13 @@ test("words after /plan are a command, a question to the user, or a task, and ne
 
 	pi.answers.push(/as a note/);
 	await pi.prompt("/plan run but skip step 2");
-	expect(model.userTexts().at(-2)).toMatch(/^I approve.*: but skip step 2\n.*3\. \[ \] Check$/s);
+	expect(model.userTexts().at(-2)).toMatch(/^I approve.*: but skip step 2\n.*3\. \[ \] Check\n/s);
 	await pi.prompt('/plan run --fresh --note "be quick"');
 	expect(model.userTexts()).toEqual([expect.stringContaining(": be quick\n")]);
 
 	for (const [answer, expected] of [
 		["The plan: 2 steps", /2\. Second$/],
-		[/revised by/, /1\. First\n2\. \[ \] Other$/],
+		[/revised by/, /1\. First\n2\. \[ \] Other\n/],
 	]) {
 		await pi.command("/plan clear");
 		await pi.prompt("/plan again", "- [ ] 1. First\n- [ ] 2. Second");

@@ -2,8 +2,8 @@ import { chmodSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync
 import { homedir, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { plansIn } from "../../../extension/plan/files/contents.ts";
 import { continues, datedPath, readPlanFile, recordOf, updateFile } from "../../../extension/plan/files/file.ts";
-import { planIn } from "../../../extension/plan/files/file-text.ts";
 import { planFolder } from "../../../extension/plan/files/files.ts";
 import { readChecklist, stepLabel } from "../../../extension/plan/parse/checklist.ts";
 import { writeFiles } from "../../support/files.ts";
@@ -12,6 +12,7 @@ import { createWorld, tuiTest } from "../../support/world.ts";
 const TEXT = "# Café’s plan\n\n- [x] 1. Add it\n- [ ] 2. Test it\n";
 const utf16 = (text) => Buffer.from(text, "utf16le");
 const planOf = (text, ...done) => ({ text, steps: readChecklist(text), done: new Set(done) });
+const planIn = (body) => plansIn({ head: "", body }).all[0].text;
 
 function scratchFile(bytes) {
 	const folder = mkdtempSync(join(tmpdir(), "pi-test-"));
@@ -45,6 +46,16 @@ test.each(
 	]);
 	updateFile(recordOf(path, hash, planOf(text, 0)), planOf(text, 0, 1));
 	expect(readFileSync(path)).toEqual(Buffer.from(save(TEXT.replace("[ ]", "[x]"))));
+});
+
+test("a task without boxes is ticked beside steps that have them, and each is cleared to what it was", () => {
+	const mine = "## Task 1: A\n- [ ] Step 1: a\n## Task 2: B\n- [ ] Step 1: b\n## Task 3: C\n";
+	const path = scratchFile(mine);
+	const text = planIn(mine);
+	const known = updateFile(recordOf(path, readPlanFile(path).hash, planOf(text)), planOf(text, 0, 2));
+	expect(readFileSync(path, "utf8")).toBe(mine.replace("[ ]", "[x]").replace("Task 3", "[x] Task 3"));
+	updateFile(known, planOf(text, 2));
+	expect(readFileSync(path, "utf8")).toBe(mine.replace("Task 3", "[x] Task 3"));
 });
 
 test("boxes are read as people type them", () => {
@@ -89,13 +100,13 @@ test("the user's edits and own ticks outlive a tick, and stop a new version", ()
 	expect(readFileSync(path, "utf8")).toBe("Mine.\n- [ ] A\n- [x] B, reworded\n- [x] D\n- [x] C");
 });
 
-test("a plan takes a file's place only if it is a version of that plan, and keeps what a loaded file says", () => {
+test("a plan takes a file's place only if it is a version of that plan, and never a loaded file’s", () => {
 	const text = "My reasons.\n- [ ] A\n- [ ] B";
 	const path = scratchFile(text);
 	const known = recordOf(path, readPlanFile(path).hash, planOf(text));
 	const plans = [text.replace("B", "C"), "- [ ] A\n- [ ] C", "My reasons.\n- [ ] C"].map((other) => planOf(other));
 	expect(plans.map((plan) => continues(known, plan))).toEqual([true, true, false]);
-	expect(plans.map((plan) => continues({ ...known, loaded: true }, plan))).toEqual([true, false, false]);
+	expect(plans.map((plan) => continues({ ...known, loaded: true }, plan))).toEqual([false, false, false]);
 });
 
 test("the folder is relative to the repository, or under the home folder", () => {

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { PI_PACKAGE } from "../../../scripts/paths.ts";
@@ -105,7 +105,15 @@ test("feedback goes to the model, and an edit is what runs, with no model call a
 	const world = await createWorld();
 	const pi = await world.rpc();
 	const withBox = ({ prefill }) => `- [ ] ${prefill}`;
-	pi.answers.push("Keep planning", "make it shorter", "Edit", "My own step", withBox, "Approve and run");
+	pi.answers.push(
+		"Keep planning",
+		"make it shorter",
+		/Only the reply/,
+		"Edit",
+		"My own step",
+		withBox,
+		"Approve and run",
+	);
 	await pi.prompt("/plan add a file", PLAN, "- [ ] 1. Only this");
 	await pi.settles(3);
 	expect(world.model.requests).toHaveLength(3);
@@ -172,6 +180,24 @@ test("plan.model plans, and the earlier model is back however the planning ends"
 		expect(JSON.parse(readFileSync(join(world.agent, "settings.json"), "utf8")).defaultModel).toBe("main");
 	}
 	expect(world.model.requests.map((request) => request.model)).toEqual(Array(5).fill(["other", "main"]).flat());
+});
+
+test.each(["other", "main"])("plan.model sets a thinking level for %s, and the earlier one comes back", async (id) => {
+	const world = await createWorld({
+		settings: { plan: { model: `scripted/${id}:high` } },
+		piSettings: { defaultThinkingLevel: "low" },
+	});
+	const { providers } = structuredClone(world.model.config);
+	for (const model of providers.scripted.models) model.reasoning = true;
+	writeFileSync(join(world.agent, "models.json"), JSON.stringify({ providers }));
+	const pi = await world.rpc();
+	await pi.prompt("/plan add a file", PLAN);
+	await pi.prompt("/plan run");
+	expect(world.model.requests.map((request) => [request.model, request.reasoning_effort])).toEqual([
+		[id, "high"],
+		["main", "low"],
+	]);
+	expect(JSON.parse(readFileSync(join(world.agent, "settings.json"), "utf8")).defaultThinkingLevel).toBe("low");
 });
 
 test("beside Pi's own plan-mode example, Pi starts and /discuss plan reaches ours", async () => {
