@@ -1,11 +1,16 @@
 import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
+import { attempt } from "../../lib/attempt.ts";
+import { messageOf } from "../../lib/text.ts";
 import type { Modes } from "../mode/modes.ts";
 import { sendPrompt } from "../mode/prompt.ts";
 import type { ActiveMode } from "../mode/state.ts";
+import { notify } from "../ui/notify.ts";
 
 /** Whether the text is the subcommand's. With "neither" it has been dealt with, as when the user dismissed a question. */
-export type Taken = boolean | "neither";
+type Answer = boolean | "neither";
+/** An answer that the user has yet to give comes `later`, and the command does not wait for it. */
+export type Taken = Answer | { readonly later: Promise<Answer> };
 
 export interface Subcommand {
 	readonly description: string;
@@ -46,13 +51,17 @@ export async function dispatch(
 	const rest = meant.slice(word.length).trim();
 	const subcommand = Object.hasOwn(subcommands, word.toLowerCase()) ? subcommands[word.toLowerCase()] : undefined;
 	const taken = subcommand !== undefined && (rest === "" || (await takes(subcommand, rest, ctx)));
-	if (taken === true) await subcommand?.run(rest, ctx);
-	else if (taken === false) {
+	const carryOut = async (answer: Answer): Promise<void> => {
+		if (answer === true) await subcommand?.run(rest, ctx);
+		if (answer !== false) return;
 		await modes.set(mode, ctx);
 		// Pi queues a prompt during a run, but drops one that is sent during a compaction.
 		if (!ctx.signal) await ctx.waitForIdle();
 		await sendPrompt(pi, ctx, text);
-	}
+	};
+	if (typeof taken !== "object") return carryOut(taken);
+	// After a change of session `ctx` throws, and there is nobody left to tell.
+	taken.later.then(carryOut).catch((error: unknown) => attempt(() => notify(ctx, messageOf(error), "error")));
 }
 
 async function takes({ takes }: Subcommand, text: string, ctx: ExtensionCommandContext): Promise<Taken> {

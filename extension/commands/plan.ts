@@ -14,7 +14,7 @@ export interface PlanNeeds {
 
 /** One word, a quoted name or a Markdown file. "export the report as CSV" is a task. */
 const PATH = /^(?:\S+|@?".*"|'.*'|.*\.(?:md|markdown|txt))$/i;
-const NUMBERS = /^(?:\S+|(?:\p{L}+ )?#?\p{Nd}(?:[\p{Nd}\s#.,–-]|and)*)$/iu;
+const NUMBERS = /^(?:\S+|(?:(?:\p{L}+ )?#?(?:[a-z]+-?)?\p{Nd}+[a-z]?(?![\p{L}\p{Nd}])[\s.,–-]*)+)$/iu;
 
 /** What can follow `/plan`. */
 export function planSubcommands({ modes, commandName, workflow }: PlanNeeds): Subcommands {

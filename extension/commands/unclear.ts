@@ -6,7 +6,7 @@ import type { Taken } from "./dispatch.ts";
 const AS_QUESTION = "Ask the model, in discuss mode";
 
 /** Asks whether `typed` is a question or a subcommand, which `action` describes. Enter alone changes no rule. */
-export async function askWhatIsMeant(ctx: ExtensionContext, typed: string, action: string): Promise<Taken> {
-	const answer = await ctx.ui.select(`What do you mean by "${oneLine(typed, 60)}"?`, [AS_QUESTION, action]);
-	return answer === undefined ? "neither" : answer === action;
+export function askWhatIsMeant(ctx: ExtensionContext, typed: string, action: string): Taken {
+	const answer = ctx.ui.select(`What do you mean by "${oneLine(typed, 60)}"?`, [AS_QUESTION, action]);
+	return { later: answer.then((choice) => (choice === undefined ? "neither" : choice === action)) };
 }

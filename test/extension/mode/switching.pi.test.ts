@@ -35,21 +35,28 @@ test("a sentence is a question, a command is not, and what may be either is aske
 	};
 	const exits = { "allow me to explain": "exit", "check why the build fails": "Quit.", "plan B is better": "stop now" };
 	for (const [sentence, exit] of Object.entries({ ...exits, "exit codes in bash": "end the mode" })) {
+		pi.answers = [/^Ask the model/];
 		await ask(sentence);
 		expect([await pi.says(`/discuss ${exit}`), pi.footer()]).toEqual([expect.stringMatching(/is off/), undefined]);
 	}
 	expect(await pi.says("/discuss help")).toMatch(/^\/discuss toggles.*\ncheck: .*\nplan: /s);
 
+	expect(pi.ui("select")).toHaveLength(2);
+
+	// The command returns while its question is open.
+	pi.answers = [() => new Promise(() => {})];
 	await pi.command("/discuss allow network access");
-	expect([pi.ui("select").length, pi.footer()]).toEqual([1, undefined]);
+	expect([pi.ui("select").length, pi.footer()]).toEqual([3, undefined]);
 	pi.answers.push(/^Ask the model/);
 	await ask("allow network access");
 	expect(existsSync(world.settingsFile)).toBe(false);
 	pi.answers.push(/^Allow it/);
-	for (const text of ["acme widgets", "`acme gadgets`", "acme s3 ls *"])
+	await pi.command("/discuss allow acme widgets");
+	await expect.poll(() => pi.notifications.at(-1)).toContain("start with `acme widgets`");
+	for (const text of ["`acme gadgets`", "acme s3 ls *"])
 		expect(await pi.says(`/discuss allow ${text}`)).toContain(`start with \`${text.replace(/`| \*/g, "")}\``);
 	await pi.prompt("/discuss plan a cache");
-	expect([pi.ui("select").length, pi.footer()]).toEqual([3, "📋 plan"]);
+	expect([pi.ui("select").length, pi.footer()]).toEqual([5, "📋 plan"]);
 });
 
 const RIVAL = 'export default (pi) => pi.registerCommand("talk", { handler() {} });';
