@@ -17,7 +17,7 @@ export function discussSubcommands(needs: DiscussNeeds): Subcommands {
 	const takesCommand =
 		(word: "check" | "allow", action: string): Subcommand["takes"] =>
 		(text, ctx) => {
-			const meaning = commandOrSentence(text, ctx.cwd);
+			const meaning = commandOrSentence(text, ctx.cwd, ctx.hasUI);
 			if (meaning !== "unclear") return meaning === "argument";
 			if (ctx.hasUI) return askWhatIsMeant(ctx, `${word} ${text}`, action);
 			const doubt = `"${oneLine(text)}" may be a command or part of a question`;
