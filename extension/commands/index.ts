@@ -21,7 +21,7 @@ export function createCommands(needs: DiscussNeeds & PlanNeeds & ProposalsNeeds 
 			plan: {
 				description: "The same as /plan, even if another extension has that name",
 				takes(text, ctx) {
-					const meaning = taskOrSentence(text);
+					const meaning = taskOrSentence(text, ctx.hasUI);
 					if (meaning === "unclear" && ctx.hasUI) return askWhatIsMeant(ctx, `plan ${text}`, "Plan it, in plan mode");
 					return meaning === "argument";
 				},

@@ -10,9 +10,11 @@ export type Meaning = "argument" | "sentence" | "unclear";
 const WITH_RULES = new Set(FAMILY_INDEX.flatMap(({ names }) => names.split(/\s+/)));
 /** After these programs a plain word is a subcommand or a target, as in `git push` and `npm run build`. */
 const WITH_SUBCOMMANDS =
-	/^(?:git|gh|p?np[mx]|yarn|bun|cargo|go|make|just|mvn|gradle|dotnet|uv|pip3?|docker|kubectl|helm|terraform|aws|az|gcloud)$/;
+	/^(?:git|gh|p?np[mx]|yarn|bun|cargo|go|make|mvn|gradle|dotnet|uv|pip3?|docker|kubectl|helm|terraform|aws|az|gcloud)$/;
 const QUOTED = /(?<!\p{L})'[^']*'|"(?:\\.|[^"\\])*"|`[^`]*`/gu;
-const SYNTAX = /(?:^|\s)--?\w|[|&;<>$=*]/;
+const SYNTAX = /(?:^|\s)--?\w|[|;$]|&&| \*$/;
+/** Prose has these too, as in "if x > 5". */
+const SIGNS = /[&<>=*]/;
 /** A word as prose has it, with its punctuation. */
 const PLAIN = /^[\p{L}\p{M}]+(?:['’-][\p{L}\p{M}]+)*[,.:?!]?$/u;
 /** With this many plain words in a row, text reads as a sentence. */
@@ -33,17 +35,17 @@ export function commandOrSentence(text: string, cwd: string, canAsk = true): Mea
 		);
 	const isProse = hasRow(MIN_SENTENCE);
 	if (/^`[^`]+`$/.test(text)) return "argument";
-	if (SYNTAX.test(bare)) return isProse && !isKnown ? "unclear" : "argument";
+	if (SYNTAX.test(bare) || (SIGNS.test(bare) && (isKnown || !PLAIN.test(first))))
+		return isProse && !isKnown ? "unclear" : "argument";
 	if (WITH_SUBCOMMANDS.test(first) && rest.length <= (canAsk && rest[0] !== "run" ? 1 : 2)) return "argument";
 	if (isKnown && isProse) return canAsk || WITH_SUBCOMMANDS.test(first) ? "unclear" : "sentence";
 	if (isKnown) {
 		const isName = (it: string): boolean => !PLAIN.test(it) || isProgram(it, cwd) || Boolean(statOf(resolve(cwd, it)));
-		return rest.every(isName) ? "argument" : "unclear";
+		return rest.every(isName) || (!canAsk && rest.some(isName)) ? "argument" : "unclear";
 	}
 	if (isProse || /\p{L}[?？]$/u.test(bare) || (!canAsk && hasRow(MIN_SENTENCE - 1))) return "sentence";
-	// A file that cannot be run, or an address, may be something to look at.
-	const isThing = statOf(resolve(cwd, expandHome(first))) || /^[^a-z./~]|:/.test(first);
-	return !isThing && words.some((word) => /^\.{0,2}\/|[a-z][\d_:]/.test(word)) ? "argument" : "unclear";
+	// A file that is there, and cannot be run, may be something to look at.
+	return /^[.~]{0,2}\//.test(first) && !statOf(resolve(cwd, expandHome(first))) ? "argument" : "unclear";
 }
 
 function isProgram(name: string, cwd: string): boolean {
@@ -60,11 +62,13 @@ function isProgram(name: string, cwd: string): boolean {
 	});
 }
 
-/** As in "plan B", "plan 2" and "plan looks good". These only raise the question, and decide nothing. */
-const AS_NOUN =
-	/^(?:[B-Zb-zA]|#?\d+)(?![\w-])|^(?:\S+ ){0,3}(?:is|was|are|has|does|looks|seems|sounds|works)(?:n['’]t)?\b|[?？]$/;
+/** No task starts with a label or with one of these words, as "plan B" and "plan won't work" do. */
+const AFTER_NOUN =
+	/^(?:[B-Zb-zA]|#?\d+|is|was|are|has|does|did|can|will|won't|[wc]ould|should|might|or|mode|[a-z]+(?:[^e\W]ed|[^isu\W]s))(?:n['’]t)?(?![\w.-])/;
+/** As in "plan step 3 is wrong", but also in "plan add tests that are fast". */
+const MAY_STATE = /^(?:[^\s-]\S* ){1,3}(?:is|was|are|has|does|looks|seems)(?:n['’]t)? |[?？]$/;
 
 /** After `/discuss plan` comes a task, unless "plan" may be the first word of a sentence. */
-export function taskOrSentence(text: string): Meaning {
-	return AS_NOUN.test(text) ? "unclear" : "argument";
+export function taskOrSentence(text: string, canAsk = true): Meaning {
+	return AFTER_NOUN.test(text) || (canAsk && MAY_STATE.test(text)) ? "unclear" : "argument";
 }

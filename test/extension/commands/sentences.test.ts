@@ -13,7 +13,7 @@ const AFTER_CHECK_OR_ALLOW = {
 		make check
 		npm run build
 		aws s3 ls
-		acme s3 ls
+		acme s3 ls *
 		frobnicate --all
 		npm run test:unit
 		terraform plan
@@ -50,6 +50,13 @@ const AFTER_CHECK_OR_ALLOW = {
 		warum der Build fehlschlägt`),
 	unclear: lines(`
 		me to explain
+		acme s3 ls
+		just this
+		the v2 api
+		if user_id is null
+		why x = 3
+		if x > 5 fails
+		the *new* parser
 		that the unit tests pass; then tell me
 		me
 		rm a b
@@ -92,6 +99,11 @@ const AFTER_PLAN = {
 		run
 		run --fresh
 		tick 2
+		run --note this is urgent
+		load is.md
+		status
+		speed it up
+		address the leak
 		or-patterns in the parser`),
 	unclear: lines(`
 		B is better
@@ -100,6 +112,11 @@ const AFTER_PLAN = {
 		2 won't work
 		B
 		looks good
+		would be too slow
+		won't work
+		needs more work
+		failed
+		or not
 		mode is slow
 		the second is better
 		step 3 is wrong
@@ -119,4 +136,7 @@ test("with nobody to ask, the first word settles more, and the rest stays unclea
 	const texts = ["for memory leaks", "which files are unused", "gh pr list", "curl access", "network access"];
 	const meanings = ["sentence", "sentence", "argument", "unclear", "unclear"];
 	expect(texts.map((text) => commandOrSentence(text, ROOT, false))).toEqual(meanings);
+	expect(commandOrSentence("node manage.js migrate", ROOT, false)).toBe("argument");
+	const tasks = ["add tests that are fast", "B is better"];
+	expect(tasks.map((text) => taskOrSentence(text, false))).toEqual(["argument", "unclear"]);
 });
