@@ -31,6 +31,8 @@ const LETTER = /^(?:option\s+\w\b[.):]?|[(（]?[a-zа-яα-ω][)）]|[a-z]\.(?=\
 /** The form that extension/mode/roles.ts asks for. */
 const AS_TAUGHT = /^\s*- \([a-z]\) /;
 const ENDS_ASKING = /(?:[?？؟]|か。)(?:\s*[(（][^()]*[)）])?$/;
+/** The sentences in front of a line's last. An abbreviation such as "e.g." ends none. */
+const STATEMENTS = /^.*(?<!\s\p{L}\.\p{L})(?:[.!?][*_)"”]*(?=\s)|[。！？](?=[^*_]))/u;
 /** More lines than this after the last option, and the reply has gone on to something else. */
 const MAX_CLOSING_LINES = 4;
 
@@ -59,11 +61,10 @@ export function withoutQuestions(reply: string, questions: readonly Question[] =
 	}
 	for (const { line, start, end } of questions) {
 		for (let at = start; at < end; at++) lines[at] = line === undefined ? lines[at]?.replace(BOX, "$1") : undefined;
-		// The sentences in front of the question are no part of it.
-		if (line !== undefined)
-			lines[line] = /^.*\P{Nd}(?<!\.\p{L})(?:[.!?][*_]*(?=\s+[^\s(（])|[。！？](?=[^*_(（]))/u.exec(
-				lines[line] ?? "",
-			)?.[0];
+		if (line === undefined) continue;
+		const [statements] = STATEMENTS.exec(lines[line]?.trimEnd() ?? "") ?? [];
+		// A question's own number is no sentence.
+		lines[line] = /\p{L}{2}/u.test(statements ?? "") ? statements : undefined;
 	}
 	return lines.filter((line) => line !== undefined).join("\n");
 }
@@ -116,7 +117,8 @@ function questionOf({ above: [before, earlier], options, last, after }: Group): 
 	if (!asking || BOX.test(asking.text) || /^why\b/i.test(words(asking))) return undefined;
 	// A heading is the title of its boxes, and text that goes on from a list in another form shows that it was an answer.
 	const isOffered = hasBoxes ? !/^#/.test(asking.text) : isTaught || !after || asks(after);
-	const isPlain = asking === before && asks(before) && isOffered;
+	// A remark in brackets after the question may be a warning.
+	const isPlain = asking === before && asks(before) && !/[)）]$/.test(words(before)) && isOffered;
 	return {
 		text: words(asking),
 		options: options.map((option) => words(option).replace(LETTER, "")),

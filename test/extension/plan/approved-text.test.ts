@@ -17,6 +17,9 @@ const SENTENCES = [
 	"Step 2 should insert in batches of #:",
 	"Risks of #:",
 	"先备份 #。",
+	"We run # on Postgres 14.",
+	"It rewrites # in main.c.",
+	'The log of # says "gone."',
 ];
 const sentences = fc.array(fc.constantFrom(...SENTENCES), { minLength: 1, maxLength: 3 }).map((some) => some.join(" "));
 const rows = (...fronts) =>
@@ -48,7 +51,7 @@ const ending = fc.oneof(
 	fc.array(sentences, { maxLength: 2 }).map((lines) => lines.join("\n")),
 	fc
 		.tuple(
-			fc.constantFrom("", "Mind table #. "),
+			fc.constantFrom("", ...SENTENCES.filter((it) => !it.endsWith(":")).map((it) => `${it} `)),
 			fc.constantFrom("- (a) Redis\n- (b) SQLite", "- [ ] Redis\n- [ ] SQLite"),
 		)
 		.map(([before, options]) => `${before}Which store?\n${options}`),
@@ -74,7 +77,7 @@ test("no sentence of a reply is missing from the approved plan, however the repl
 		const chosen = all.filter(({ title }) => title !== "The plan as it was").map(({ text }) => planOf({ text }));
 		const marks = reply.match(/markx+y/g);
 		const said = marks.map((mark) => {
-			const forms = SENTENCES.concat("Mind table #.").map((sentence) => sentence.replace("#", mark));
+			const forms = SENTENCES.map((sentence) => sentence.replace("#", mark));
 			return forms.find((sentence) => reply.includes(sentence));
 		});
 		for (const approved of [plan, ...chosen].map((it) => approvalPrompt(it))) {
