@@ -61,20 +61,19 @@ export function revise(plan: string, source: string): Readings<Revision> {
 		whole: { title: "Only the reply", text: withEarlierTicks(source, old), isMerged: false },
 		merged: (title, text) => ({ title, text: text === plan ? plan : withRemarks(text, said), isMerged: true }),
 	};
-	if (numbered.length === 0 && given.length > 0) return byPlace(change);
-	const readings = byNumber(change, spelled.length < steps.length);
+	const { all, isSure } =
+		numbered.length === 0 && given.length > 0 ? byPlace(change) : byNumber(change, spelled.length < steps.length);
 	// A merge has no place for a step without a number, and only quotes it.
-	return numbered.length < spelled.length && readings.all[0].isMerged ? { ...readings, isSure: false } : readings;
+	if (isSure && !(numbered.length < spelled.length && all[0].isMerged)) return { all, isSure };
+	// The boxes may also be options, or checks to make first.
+	return { all: [...all, asItWas(plan)], isSure: false };
 }
 
 export function asItWas(plan: string): Revision {
 	return { title: "The plan as it was", text: plan, isMerged: true };
 }
 
-function byNumber(
-	{ plan, old, given, twins, named, reply, whole, merged }: Change,
-	hasGaps: boolean,
-): Readings<Revision> {
+function byNumber({ plan, old, given, twins, reply, whole, merged }: Change, hasGaps: boolean): Readings<Revision> {
 	const outer = topLevel(old);
 	if (outer.every(({ number }) => given.some((step) => step.number === number))) return { all: [whole], isSure: true };
 	const isUnique = (some: readonly Step[]): boolean => new Set(some.map(({ number }) => number)).size === some.length;
@@ -106,10 +105,7 @@ function byNumber(
 	// Only a list that counts up from the start, without a gap, can be a shorter plan.
 	const mayBeWhole =
 		given.every(({ number }, at) => number === outer[at]?.number) || (isFromStart && given.length >= outer.length);
-	return {
-		all: [replaced, ...inserted, whole],
-		isSure: !mayBeWhole || given.every(({ number = "" }) => named.includes(number)),
-	};
+	return { all: [replaced, ...inserted, whole], isSure: !mayBeWhole };
 }
 
 /** Steps without numbers could go anywhere. A step that the reply mentions is the likeliest place. */
@@ -135,10 +131,18 @@ function appended(plan: string, steps: readonly Step[], reply: string): string {
 	const old = readChecklist(plan);
 	const outer = topLevel(old);
 	const isCounted = countsFromOne(old) && outer.at(-1)?.numberedBy !== "position";
-	const blocks = steps.flatMap(({ start, end, numberedBy }, at) => {
+	const marks = /^#+ /.exec(
+		linesOf(plan).findLast((line, at) => /^#+ /.test(line) && at < (old.at(-1)?.start ?? 0)) ?? "",
+	);
+	const blocks = steps.flatMap(({ start, end, numberedBy, section }, at) => {
+		// Without its title, a new task would be more of the last.
+		const title =
+			old.at(-1)?.task && section && section !== steps[at - 1]?.section
+				? ["", `${marks?.[0] ?? "### "}${section}`]
+				: [];
 		const [first = "", ...below] = linesOf(reply).slice(start, end);
 		const number = isCounted && numberedBy === "position" ? `${outer.length + at + 1}. ` : "";
-		return [first.replace(/\[.\] /, `$&${number}`), ...below];
+		return [...title, first.replace(/\[.\] /, `$&${number}`), ...below];
 	});
 	return linesOf(plan)
 		.toSpliced(outer.at(-1)?.end ?? 0, 0, ...blocks)

@@ -18,7 +18,6 @@ const FIVE = "Why.\n\n- [ ] 1. A\n- [ ] 2. B\n- [ ] 3. C\n- [ ] 4. D\n- [ ] 5. E
 test.each([
 	["Step 2 becomes:\n- [ ] 2. X", "1. A, 2. X, 3. C, 4. D, 5. E"],
 	["Step 2 becomes: `- [ ] 2. X`", "1. A, 2. X, 3. C, 4. D, 5. E"],
-	["Steps 1 and 2 become:\n- [ ] 1. X\n- [ ] 2. Y", "1. X, 2. Y, 3. C, 4. D, 5. E"],
 	["- [ ] Schritt 4: X\n- [ ] Schritt 2: Y", "1. A, 2. Y, 3. C, 4. X, 5. E"],
 	["3. [ ] X", "1. A, 2. B, 3. X, 4. D, 5. E"],
 	["- [ ] 6. X", "1. A, 2. B, 3. C, 4. D, 5. E, 6. X"],
@@ -51,6 +50,9 @@ test.each([
 
 test.each([
 	["Step 2 becomes:\n- [ ] X", "1. A, 2. X, 3. C, 4. D, 5. E"],
+	["Steps 1 and 2 become:\n- [ ] 1. X\n- [ ] 2. Y", "1. X, 2. Y, 3. C, 4. D, 5. E"],
+	["In 2 steps, with 1 deploy:\n- [ ] 1. X\n- [ ] 2. Y", "1. X, 2. Y"],
+	["Please pick one:\n- [ ] X\n- [ ] Y", "1. A, 2. B, 3. C, 4. D, 5. E"],
 	["Sure:\n- [ ] 1. X", "1. X, 2. B, 3. C, 4. D, 5. E"],
 	["- [ ] 1. X\n- [ ] 2. Y\n\nThe rest is unchanged.", "1. X, 2. Y, 3. C, 4. D, 5. E"],
 	["I would add:\n- [ ] X", "1. A, 2. B, 3. C, 4. D, 5. E, 6. X"],
@@ -87,6 +89,9 @@ test("steps are replaced by their id, by their task, and among headings", () => 
 	const tasks = "## Task 1: P\n- [ ] Step 1: A\n- [ ] Step 2: B\n## Task 2: Q\n- [ ] Step 1: A\n- [ ] Step 2: B";
 	for (const reply of ["In Task 2:\n- [ ] Step 1: X", "- [ ] 2.1 X"])
 		expect(labels(revised(tasks, reply))).toBe("1.1. A, 1.2. B, 2.1. X, 2.2. B");
+	expect(labels(revised(tasks, "## Task 3: R\n- [ ] Step 1: X\n- [ ] Step 2: Y"))).toMatch(
+		/2\.2\. B, 3\.1\. X, 3\.2\. Y$/,
+	);
 	const headings = "## [ ] 1. A\nWhy.\n## [ ] 2. B\nHow.\n## [ ] 3. C";
 	expect(revised(headings, "- [ ] 2. X")).toBe(headings.replace("B", "X"));
 });
@@ -253,6 +258,8 @@ test.each([
 test("a question that may be context stays, and its boxes are no steps", () => {
 	const risks = "- [ ] 1. A\n\nWhat could go wrong?\n(a) Rows are lost\n(b) Locks\n\nSo back up first.";
 	expect(planPart(risks)).toBe(risks);
+	const remark = "- [ ] 1. A\n\nWhich store? (Either wipes the cache.)\n- (a) Redis\n- (b) SQLite";
+	expect([openQuestions(remark).length, planPart(remark)]).toEqual([1, remark]);
 	const before = "Which store?\n- [ ] Redis\n- [ ] SQLite\n\nFor Redis:\n- [ ] 1. A";
 	expect([openQuestions(before), planPart(before)]).toEqual([[], before.replace(/\[ \] (?!1)/g, "")]);
 });
