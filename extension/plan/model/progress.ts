@@ -1,9 +1,13 @@
+import { attempt } from "../../../lib/attempt.ts";
 import { hasLabelOf, normalise, resembles, type Step, where } from "../parse/checklist.ts";
 import { isId, numbersIn, readLabel } from "../parse/numbers.ts";
 import { findInTask } from "./tasks.ts";
 
 /** Shorter text says too little to be matched by its start. */
 const MIN_PARTIAL_LENGTH = 8;
+/** The ids that a tick starts with, as in "T001–T003, T007", or the one in brackets that it ends on. */
+const IDS =
+	/(?<=^(?:\[|\p{L}+ )?)(?:[A-Z]{1,5}-?\d[\d.]*(?<!\.)[a-z]?\b(?:(?:, | ?[-–] ?)(?=[A-Z]{1,5}-?\d))?)+|(?<=\()[A-Z]{1,5}-?\d+(?=\)$)/u;
 
 /** The indexes of the finished steps, after the model has ticked `reported`. A tick is never taken back. */
 export function applyTicks(
@@ -51,10 +55,11 @@ function findSteps(tick: Step, steps: readonly Step[], texts: readonly string[],
 	if (asWritten.length > 0) return firstOpen(asWritten);
 
 	const byText = where(steps, (_step, index) => texts[index] === text);
-	// Among unnumbered remarks, one "T12" is not seen to be a number.
-	const id = readLabel(tick.written)?.number ?? "";
-	const number = isId(id) ? id : tick.numberedBy === "position" ? undefined : tick.number;
-	const byNumber = number === undefined ? [] : withNumber(steps, number);
+	const [ids] = IDS.exec(tick.written) ?? [];
+	const named = ids === undefined ? undefined : attempt(() => stepsNamed(steps, ids));
+	if (named?.every((index) => isId(steps[index]?.number ?? ""))) return named;
+
+	const byNumber = tick.numberedBy === "position" ? [] : numberedAs(tick, steps);
 	const byBoth = byNumber.filter((index) => byText.includes(index));
 	if (byBoth.length > 0) return firstOpen(byBoth);
 	if (byNumber.length === 1 && (tick.numberedBy === "text" || byText.length === 0)) return byNumber;
@@ -64,6 +69,17 @@ function findSteps(tick: Step, steps: readonly Step[], texts: readonly string[],
 	const isPlain = (step: Step): boolean => step.numberedBy === "text" && /^\P{L}*\p{Nd}+ /u.test(tick.written);
 	const byLabel = where(steps, (step) => hasLabelOf(step, tick.written) && !isPlain(step));
 	return [byStart, byLabel].find(({ length }) => length === 1) ?? [];
+}
+
+/** Among ids, "Phase 2" is no step, and "2." is "T002". Beside "P0" and "P1" it counts the steps. */
+function numberedAs({ number = "", written }: Step, steps: readonly Step[]): number[] {
+	const found = withNumber(steps, number);
+	const id = steps[found[0] ?? -1]?.number ?? "";
+	if (!isId(id)) return found;
+	if (readLabel(written)?.word) return [];
+	return /\D0\d/.test(id)
+		? found
+		: where(steps, ({ parent }) => parent === undefined).slice(Number(number) - 1, Number(number));
 }
 
 /** Models shorten a step when they repeat it, or add a remark to it. */

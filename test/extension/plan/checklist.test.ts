@@ -172,7 +172,21 @@ test.each([
 	["- [x] [T012a] done", ["T012a"]],
 	["- [x] 21. in other words", ["T021"]],
 	["- [x] T002 in other words", []],
+	["- [x] T010–T012a done", ["T010", "T012", "T012a"]],
+	["- [x] T010, T021: done", ["T010", "T021"]],
+	["- [x] Built the route (T012)", ["T012"]],
+	["- [x] T021 now calls T012", ["T021"]],
+	["- [x] Task T021: done", ["T021"]],
+	["- [x] Phase 10: Setup", []],
 ])("among ids, %j ticks %j", (reply, expected) => expect(ticks(IDS, reply)).toEqual(expected));
+
+test("beside priorities, a number counts the steps", () => {
+	expect(ticks("- [ ] P0: Crash\n- [ ] P1: Retry", "- [x] 1. in other words")).toEqual(["P0"]);
+});
+
+test("under a section's title, a number ticks one of its steps", () => {
+	expect(ticks("## Back\n1. [ ] A\n## Front\n1. [ ] B\n2. [ ] C", "Front:\n1. [x] in other words")).toEqual(["2.1"]);
+});
 
 test("the user names steps by their ids", () => {
 	const steps = readChecklist(IDS);
@@ -195,6 +209,12 @@ test.each([
 	["- [x] **Task 3 - Step 2** done", [], ["3.2"]],
 	["- [x] Task 2: Commit", [], ["2.2"]],
 	["- [x] Task 2: Cache", [], ["2.1", "2.2"]],
+	["- [x] Task 2: Cache — Step 1: in other words", [], ["2.1"]],
+	["- [x] Task 2 (Cache), step 2: done", [], ["2.2"]],
+	["- [x] Task 2: added the test", [], ["2.1"]],
+	["- [x] Step 1 (Task 2): Write the test", [], ["2.1"]],
+	["- [x] Step 2 of Task 3", [], ["3.2"]],
+	["- [x] Step 1: as Task 3 will need", [], ["1.1"]],
 	["- [x] Task 2, Step 7: none such", [], []],
 	["### Task 3: Docs\n- [x] Step 1: Write the test", [], ["3.1"]],
 	["Task 2 is under way:\n- [x] Step 2: in other words", [], ["2.2"]],
