@@ -56,7 +56,9 @@ export function updateFile(known: PlanFile, plan: Plan): PlanFile | undefined {
 	const isEdited = file.hash !== known.hash;
 	const isSame = holds(known, plan);
 	if (isEdited && !isSame) return undefined;
-	const next = isSame ? withTicks(file, plan, new Set(known.done)) : withTicks(withBody(file, plan), plan);
+	const next = isSame
+		? withTicks(file, plan, isEdited ? new Set(known.done) : undefined)
+		: withTicks(withBody(file, plan), plan);
 	const record = write(known.path, encode(next), plan);
 	return { ...known, ...record, ...(isSame && { version: known.version }), hash: isEdited ? known.hash : record.hash };
 }

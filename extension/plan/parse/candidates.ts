@@ -155,7 +155,14 @@ function rangeOf(run: Run): string {
 }
 
 function homeOf({ start }: Step, entries: readonly Entry[]): Entry | undefined {
-	return entries.findLast(({ depth, index }) => depth > 0 && index < start);
+	let [low, high] = [0, entries.length];
+	while (low < high) {
+		const middle = (low + high) >> 1;
+		if ((entries[middle]?.index ?? 0) < start) low = middle + 1;
+		else high = middle;
+	}
+	const above = entries[low - 1];
+	return above?.depth ? above : above?.parent;
 }
 
 function under(headings: readonly Entry[], boxes: readonly Step[]): Step[] {

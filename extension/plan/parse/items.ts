@@ -42,10 +42,12 @@ const markdown = new Marked();
 export function itemsOf(lines: readonly string[]): Item[] {
 	// The parser gives no positions, so each line with a box, and each heading, is tagged with its own.
 	const tagged = lines.map((line, at) => {
-		if (!HAS_BOX.test(line) && !/^ {0,3}#+\s+\S/.test(line)) return line;
+		// A tag on a line of its own, such as <plan>, would make raw HTML of the list under it.
+		if (/^<\/?(?!pre\b|code\b)[a-z][^<>]*>\s*$/.test(line)) return "";
 		// To Markdown, a list that starts at "2." right under a sentence is part of that sentence.
-		const isGlued = /^\d/.test(line) && /^\S/.test(lines[at - 1] ?? "") && !ITEM_MARKER.test(lines[at - 1] ?? "");
-		return `${isGlued ? "\n" : ""}${line.trimEnd()} \0${at}\0`;
+		const above = lines[at - 1] ?? "";
+		const gap = /^\d+[.)]\s/.test(line) && /^\S/.test(above) && !ITEM_MARKER.test(above) ? "\n" : "";
+		return HAS_BOX.test(line) || /^ {0,3}#+\s+\S/.test(line) ? `${gap}${line.trimEnd()} \0${at}\0` : gap + line;
 	});
 	const tokens = markdown.lexer(tagged.join("\n"));
 	const items: Item[] = [];
@@ -127,9 +129,11 @@ function lineOf(tagged: string): number | undefined {
 	return line === undefined ? undefined : Number(line);
 }
 
-/** Inline Markdown as plain words on one line. */
+/** Inline Markdown as plain words on one line, without a tag around all of it. */
 export function wordsOf(source: string): string {
-	return inlineText(markdown.Lexer.lexInline(source)).replace(/\s+/g, " ").trim();
+	return inlineText(markdown.Lexer.lexInline(source.trim().replace(/^<(\w+)>(.*)<\/\1>$/, "$2")))
+		.replace(/\s+/g, " ")
+		.trim();
 }
 
 function inlineText(tokens: readonly Token[]): string {

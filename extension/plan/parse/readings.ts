@@ -28,9 +28,9 @@ export function readingsOf(text: string, source: "file" | "reply"): Readings | u
 		.filter((_choice, at) => keys.indexOf(keys[at] ?? "") === at)
 		.slice(0, MAX_CHOICES)
 		.map(({ title, starts }) => ({ title, text: withBoxes(text, starts, steps) }));
-	return (
-		first && { all: [first, ...others], isSure: others.length === 0 && (steps.length > 0 || !isUnderQuestion(first)) }
-	);
+	// A row in raw HTML is no list to Markdown.
+	if (!first || (first.text !== text && readChecklist(first.text).length === 0)) return undefined;
+	return { all: [first, ...others], isSure: others.length === 0 && (steps.length > 0 || !isUnderQuestion(first)) };
 }
 
 /** A list under a question may be its options. */
@@ -41,7 +41,8 @@ export function isUnderQuestion({ title }: Reading): boolean {
 function choicesIn(text: string, steps: readonly Step[], source: "file" | "reply"): Candidate[] {
 	const entries = entriesOf(text);
 	const runs = runsOf(entries);
-	const boxes = steps.filter(({ start }) => !entries.some(({ index, depth }) => depth > 0 && index === start));
+	const headings = new Set(entries.flatMap(({ index, depth }) => (depth > 0 ? index : [])));
+	const boxes = steps.filter(({ start }) => !headings.has(start));
 	const byWeight = (some: readonly Candidate[]): Candidate[] => some.toSorted((a, b) => b.weight - a.weight);
 	const counted = numberedRuns(runs);
 	const unboxed = byWeight([

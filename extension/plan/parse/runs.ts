@@ -26,11 +26,12 @@ export type Run = readonly [Entry, ...Entry[]];
 
 /** What stands in front of a line's words. */
 export const FRONT = /^\s*(?:(#{1,6})\s+|([-*+])\s+|(\d+)[.)]\s+)?/;
+const COMMENT = /^ {0,3}<!--.*?(?:-->|(?!.))/gms;
 const BOX = /^\[[ xX]\]\*? /;
 
 export function entriesOf(markdown: string): Entry[] {
 	const entries: Entry[] = [];
-	const lines = proseLines(markdown);
+	const lines = proseLines(markdown.replace(COMMENT, (comment) => comment.replace(/./g, "")));
 	const end = markdown.split("\n").length;
 	let parent: Entry | undefined;
 	let margin: number | undefined;
