@@ -64,7 +64,7 @@ function isProgram(name: string, cwd: string): boolean {
 
 /** No task starts with a label or with one of these words, as "plan B" and "plan won't work" do. */
 const AFTER_NOUN =
-	/^(?:[B-Zb-zA]|#?\d+|is|was|are|has|does|did|can|will|won't|[wc]ould|should|might|or|mode|[a-z]+(?:[^e\W]ed|[^isu\W]s))(?:n['’]t)?(?![\w.-])/;
+	/^(?:[B-Zb-zA]|#?\d+|is|was|are|has|does|did|can|will|won't|[wc]ould|should|might|or|mode|looks|seems|sounds|needs|works|failed)(?:n['’]t)?(?![\w.-])/;
 /** As in "plan step 3 is wrong", but also in "plan add tests that are fast". */
 const MAY_STATE = /^(?:[^\s-]\S* ){1,3}(?:is|was|are|has|does|looks|seems)(?:n['’]t)? |[?？]$/;
 

@@ -102,8 +102,7 @@ const AFTER_PLAN = {
 		run --note this is urgent
 		load is.md
 		status
-		speed it up
-		address the leak
+		tests for the parser
 		or-patterns in the parser`),
 	unclear: lines(`
 		B is better
