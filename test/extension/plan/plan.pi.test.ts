@@ -200,6 +200,22 @@ test.each(["other", "main"])("plan.model sets a thinking level for %s, and the e
 	expect(JSON.parse(readFileSync(join(world.agent, "settings.json"), "utf8")).defaultThinkingLevel).toBe("low");
 });
 
+test.each([
+	["big:8b:high", "big:8b", "high"],
+	["big:8b", "big:8b", "low"],
+	["big:high", "big:high", "low"],
+])("plan.model %s is the model %s at the level %s", async (written, id, level) => {
+	const settings = { plan: { model: `scripted/${written}` } };
+	const world = await createWorld({ settings, piSettings: { defaultThinkingLevel: "low" } });
+	const { providers } = structuredClone(world.model.config);
+	const [model] = providers.scripted.models;
+	providers.scripted.models = ["main", "big", "big:8b", "big:high"].map((id) => ({ ...model, id, reasoning: true }));
+	writeFileSync(join(world.agent, "models.json"), JSON.stringify({ providers }));
+	const pi = await world.rpc();
+	await pi.prompt("/plan add a file", PLAN);
+	expect(world.model.requests).toMatchObject([{ model: id, reasoning_effort: level }]);
+});
+
 test("beside Pi's own plan-mode example, Pi starts and /discuss plan reaches ours", async () => {
 	const world = await createWorld();
 	world.extensions.unshift(join(PI_PACKAGE, "examples/extensions/plan-mode"));
