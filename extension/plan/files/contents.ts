@@ -126,18 +126,14 @@ function asMarkdown(body: string): string {
  */
 function withNestedFences(lines: readonly string[]): readonly string[] {
 	const result = [...lines];
-	let open: { readonly at: number; readonly fence: string; readonly language: string } | undefined;
+	let open: { readonly at: number; readonly fence: string } | undefined;
 	let [depth, isNested] = [0, false];
 	for (const [at, line] of lines.entries()) {
 		const [, fence, language = ""] = /^\s*(`{3,})([^`]*)$/.exec(line.trimEnd()) ?? [];
 		if (!fence || fence.length < (open?.fence.length ?? 0)) continue;
-		// An inner block is known by its language, or in Markdown by the colon that leads into it.
-		const isLed =
-			depth === 1 &&
-			/^m(?:d|arkdown)$/.test(open?.language ?? "") &&
-			/:\**\s*$/.test(lines[at - 1] || lines[at - 2] || "");
-		open ??= { at, fence, language };
-		depth += depth === 0 || language || isLed ? 1 : -1;
+		open ??= { at, fence };
+		// An inner block is known by its language.
+		depth += depth === 0 || language ? 1 : -1;
 		isNested ||= depth > 1;
 		if (depth > 0) continue;
 		if (isNested) for (const edge of [open.at, at]) result[edge] = lines[edge]?.replace("`", "``") ?? "";

@@ -35,7 +35,7 @@ export function numberedBoxes(boxes: readonly Step[], entries: readonly Entry[],
 	return candidate(title, [...own.map(({ start }) => start), ...bare.map(({ index }) => index)], 1, 1);
 }
 
-/** The boxes under a run of headings, all boxes, and those of each main section. */
+/** The boxes under a run of headings, all boxes, and those of each other main section. */
 export function otherBoxes(boxes: readonly Step[], entries: readonly Entry[], runs: readonly Run[]): Candidate[] {
 	const of = (title: string, some: readonly Step[], factor: number): Candidate[] => {
 		const homes = [...new Set(some.map((step) => homeOf(step, entries)))];
@@ -48,10 +48,11 @@ export function otherBoxes(boxes: readonly Step[], entries: readonly Entry[], ru
 	const phases = runs.filter(
 		(run) => run[0].depth > 0 && run[0].number && run.filter((it) => under([it], boxes)[0])[1],
 	);
+	const sections = headings.filter((it) => it.parent === around && !phases.some((run) => run.includes(it)));
 	return [
 		...phases.flatMap((run) => of(`The checkboxes under ${rangeOf(run)}`, under(run, boxes), 4)),
 		...of("All checkboxes", boxes, 3),
-		...headings.flatMap((section) => (section.parent === around ? of(section.text, under([section], boxes), 2) : [])),
+		...sections.flatMap((section) => of(section.text, under([section], boxes), 2)),
 	];
 }
 
@@ -60,31 +61,21 @@ export function numberedRuns(runs: readonly Run[]): Candidate[] {
 	const numbered = runs.filter((run) => run[0].number && !run.every(({ text }) => /[?？؟]$/.test(text)));
 	const details = new Set<Run>();
 	const grouped = runs.flatMap((outer) => {
-		const [{ depth, word, number }] = outer;
-		if (outer.length < 2 || (depth === 0 && !word)) return [];
+		const [{ depth, word }] = outer;
+		if (outer.length < 2 || !word) return [];
 		const parts = outer.map((it, at) =>
 			depth > 0 ? it : { ...it, end: outer[at + 1]?.index ?? it.parent?.end ?? Infinity },
 		);
-		const inner = numbered.filter(
-			([first]) => first !== outer[0] && parts.some((it) => holds(it, first.index) && (number || first.parent === it)),
-		);
+		const inner = numbered.filter(([first]) => first !== outer[0] && parts.some((it) => holds(it, first.index)));
 		return [...new Set(inner.map(([{ style }]) => style))].flatMap((style) => {
 			const alike = inner.filter(([first]) => first.style === style);
 			const found = alike.flat();
 			const bare = parts.filter((part) => !found.some(({ index }) => holds(part, index)));
-			if (parts.length - bare.length < Math.max(2, word ? 0 : parts.length / 2)) return [];
-			// Under plain headings, a list beside a checklist is not more of it.
-			if (!word && alike.some(areBoxes)) return [];
-			if (word && alike.length > 1) for (const run of alike) details.add(run);
+			if (parts.length - bare.length < 2) return [];
+			if (alike.length > 1) for (const run of alike) details.add(run);
 			// "Step 1" under each "Task" is the plan's finest step. A plain list there is more often detail.
-			const areSteps = word !== "" && found[0]?.word !== "";
-			const title = `The ${areSteps ? "steps" : "lists"} under ${rangeOf(outer)}`;
-			return ofEntries(
-				title,
-				[...found, ...(word ? bare : [])],
-				span([...outer, ...found]),
-				areSteps ? 4 : word ? 0.4 : 0.2,
-			);
+			const [kind, factor] = found[0]?.word ? ["steps", 4] : ["lists", 0.4];
+			return ofEntries(`The ${kind} under ${rangeOf(outer)}`, [...found, ...bare], span([...outer, ...found]), factor);
 		});
 	});
 	const single = numbered.filter((run) => !details.has(run)).flatMap((run) => [run, ...sectionsOf(run)]);
@@ -147,8 +138,7 @@ function titleOf(run: Run): string {
 
 /** Such as "Phase 1 to 4". */
 function rangeOf(run: Run): string {
-	const [{ word, number, text }] = run;
-	if (!number) return `“${text}” and the like`;
+	const [{ word, number = "" }] = run;
 	const written =
 		word && !(isId(number) && number.length > 1) ? `${word.replace(/^./, (it) => it.toUpperCase())} ` : "";
 	return `${written}${number} to ${run.at(-1)?.number}`;

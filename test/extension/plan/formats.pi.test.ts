@@ -44,6 +44,7 @@ test.each([
 	["<plan>\n- [ ] A\n- [ ] B\n</plan>", ["1. A, 2. B"]],
 	["<!--\n1. A\n2. B\n3. C\n-->\n\n## Work\n1. D\n2. E", ["1. D, 2. E"]],
 	["**Monday**\n1. A\n\n**Tuesday**\n2. B\n3. [x] C", ["1. A, 2. B, 3. C ✓"]],
+	["## Phase 1: P\n- [ ] A\n## Phase 2: Q\n- [ ] B", ["1. A, 2. B", "1. P, 2. Q"]],
 	["1. [x] A\n2. B\n3. C", ["1. A ✓, 2. B, 3. C"]],
 	["## Work\n- [x] 1. A\n- [x] 2. B\n## Notes\n1. C\n2. D", ["1. A ✓, 2. B ✓"]],
 	["## Work\n1. [x] A\n2. [x] B\n## Notes\n1. C\n2. D", ["1. A ✓, 2. B ✓"]],
