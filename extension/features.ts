@@ -44,7 +44,7 @@ export function registerFeatures(
 	const { experiments, experimentNotice, checksIn } = registerExperiments(needs);
 	const { checker, limits, withShell, userBash, ...gate } = createGate({ ...needs, tools, shell, experiments });
 	const handover = registerHandover({ ...needs, experiments, userBash, runCheck: checksIn(withShell) });
-	const { workflow, reminder } = registerPlanning(needs);
+	const { workflow, reminder } = registerPlanning({ ...needs, handover });
 
 	const modeNotice = modeNotices({ modes, settings, commandName, limits, stillOpen: handover.stillOpen });
 	modes.onSwitch(registerHiddenMessages(pi, [experimentNotice, modeNotice, reminder]));

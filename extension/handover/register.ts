@@ -31,7 +31,7 @@ export interface Handover {
 	/** For the notice that the mode has ended: sentences on what is still open. */
 	stillOpen(ctx: ExtensionContext): Promise<string>;
 	/** Shows the proposals that wait. Returns true if the user has applied one, or gone on to something else. */
-	review(ctx: ExtensionContext): Promise<boolean>;
+	review(ctx: ExtensionContext, signal: AbortSignal): Promise<boolean>;
 }
 
 /** Call it after `registerExperiments`, whose hooks make the proposals that these show. */
@@ -99,9 +99,9 @@ export function registerHandover(needs: HandoverNeeds): Handover {
 		unasked,
 		runError: () => runError,
 		stillOpen: async (ctx) => (proposals.loaded ? (await leaving.get()).stillOpen(proposals.loaded, needs, ctx) : ""),
-		async review(ctx) {
+		async review(ctx, signal) {
 			const { reviews } = await proposals.get();
-			return reviews.show(await reviews.prepare([], ctx), bench, ctx);
+			return reviews.show(await reviews.prepare([], ctx), bench, ctx, (open) => open(signal));
 		},
 	};
 }

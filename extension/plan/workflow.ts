@@ -1,5 +1,6 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Lazy } from "../../lib/lazy.ts";
+import type { Handover } from "../handover/register.ts";
 import type { CommandName } from "../mode/command-names.ts";
 import type { Modes } from "../mode/modes.ts";
 import { hiddenMessage, type Message } from "../pi/log.ts";
@@ -29,6 +30,7 @@ export interface PlanningNeeds {
 	readonly settings: Pick<SettingsStore, "current">;
 	readonly commandName: CommandName;
 	readonly proposals: Lazy<Proposals>;
+	readonly handover: Pick<Handover, "review">;
 }
 
 /** How a run of the model ended. */
@@ -57,7 +59,7 @@ export interface Workflow {
 }
 
 /** Wires the parts of planning together, and says what each of Pi's events means for them. */
-export function createWorkflow({ pi, modes, settings, commandName, proposals }: PlanningNeeds): Workflow {
+export function createWorkflow({ pi, modes, settings, commandName, proposals, handover }: PlanningNeeds): Workflow {
 	const view = new PlanView();
 	const dialogs = new Dialogs(view);
 	const plans = new PlanStore(pi, refresh);
@@ -115,7 +117,8 @@ export function createWorkflow({ pi, modes, settings, commandName, proposals }: 
 		if (end.hasDialog) remind();
 		else if (questions.length > 0)
 			dialogs.start(ctx, async (signal) => {
-				const answered = await pickAnswers(pi, questions, isPlanning, ctx, signal);
+				const look = proposals.loaded?.openCount(ctx) ? () => handover.review(ctx, signal) : undefined;
+				const answered = await pickAnswers(pi, questions, { mayBeSteps: isPlanning, look }, ctx, signal);
 				const steps = answered === "steps" && takeChecklist(plans, end.reply, ctx, "steps");
 				if (steps) await offer(steps, ctx, signal);
 				else if (!answered && !signal.aborted) remind();

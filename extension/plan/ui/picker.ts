@@ -4,16 +4,22 @@ import { untilTyping } from "../../ui/unasked.ts";
 import type { Question } from "../parse/questions.ts";
 
 const OTHER = "Type another answer…";
+const LOOK = "Look at the proposals first";
 const AS_STEPS = "These are steps of the plan";
 
-/**
- * Asks the model's questions one by one, and sends the answers as one message. Says whether it did, or else whether the
- * user took a question's boxes for steps, which `mayBeSteps` offers.
- */
+/** What is offered beside a question's own options. */
+interface Extras {
+	/** To take its boxes for steps. */
+	readonly mayBeSteps: boolean;
+	/** To open the proposals. It returns true if the user has acted there, which answers the question. */
+	readonly look: (() => Promise<boolean>) | undefined;
+}
+
+/** Asks the model's questions one by one, and sends the answers as one message. Says whether it did, or else "steps". */
 export async function pickAnswers(
 	pi: ExtensionAPI,
 	questions: readonly Question[],
-	mayBeSteps: boolean,
+	{ mayBeSteps, look }: Extras,
 	ctx: ExtensionContext,
 	signal: AbortSignal,
 ): Promise<boolean | "steps"> {
@@ -24,7 +30,8 @@ export async function pickAnswers(
 		const title = questions.length > 1 ? `${index + 1}/${questions.length} ${question.text}` : question.text;
 		const answer = await pick(
 			title,
-			[...question.options, OTHER, ...(mayBeSteps && question.hasBoxes ? [AS_STEPS] : [])],
+			[...question.options, OTHER, ...(look ? [LOOK] : []), ...(mayBeSteps && question.hasBoxes ? [AS_STEPS] : [])],
+			look,
 			ctx,
 			signal,
 		);
@@ -45,12 +52,14 @@ export async function pickAnswers(
 async function pick(
 	title: string,
 	choices: string[],
+	look: Extras["look"],
 	ctx: ExtensionContext,
 	signal: AbortSignal,
 ): Promise<string | undefined> {
 	while (!signal.aborted) {
 		const choice = await untilTyping(ctx, signal, (closes) => ctx.ui.select(title, choices, { signal: closes }));
-		if (choice !== OTHER) return choice;
+		if (choice === LOOK && look && !(await look())) continue;
+		if (choice !== OTHER) return choice === LOOK ? undefined : choice;
 		const typed = (await ctx.ui.input(title, undefined, { signal }))?.trim();
 		if (typed) return typed;
 	}

@@ -108,6 +108,33 @@ test("an offer that a prompt has overtaken applies nothing", async () => {
 	expect([world.read("a.txt"), counted(pi)]).toEqual(["one\ntwo\nthree\n", "📝 1 proposal"]);
 });
 
+test("the model's picker opens the proposals and comes back, and does not cover a review", async () => {
+	const world = await createWorld();
+	const pi = await world.rpc("--discuss");
+	const question = "Which one?\nA) left\nB) right";
+	pi.answers.push("Look at the proposals first", /right/, "Keep for later", undefined, /^B|^right/);
+	await pi.prompt(
+		"try both",
+		[bash(change("left", "L")), bash(change("right", "R"))],
+		question,
+		[bash("experiment apply right")],
+		question,
+	);
+	await pi.settles(2);
+	const review = "Proposal: experiment right: 1 file (+1 -1)";
+	await pi.command("/discuss status");
+	expect(titles(pi)).toEqual(["Which one?", "Proposals", review, "Proposals", "Which one?", review]);
+
+	pi.answers.push("Look at the proposals first", /right/, "Apply", "Discard");
+	await pi.prompt("ask again", question);
+	await expect.poll(() => pi.notifications.at(-1)).toBe("Discarded 1 proposal.");
+	await pi.command("/discuss status");
+	expect([world.read("a.txt"), titles(pi).at(-1)]).toEqual([
+		"one\nR\nthree\n",
+		"left changes the same files. Discard?",
+	]);
+});
+
 test("an offer applies only what it has listed", async () => {
 	const world = await createWorld({ files: { "b.txt": "b\n" } });
 	const pi = await world.rpc("--discuss");
