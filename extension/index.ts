@@ -1,16 +1,16 @@
 import { type ExtensionAPI, VERSION } from "@earendil-works/pi-coding-agent";
-import { registerControls } from "./extension/commands/controls.ts";
-import { registerGate } from "./extension/gate/hook.ts";
-import { Modes } from "./extension/mode/modes.ts";
-import { registerFlags } from "./extension/mode/startup.ts";
-import { isSecondCopy } from "./extension/mode/state.ts";
-import { registerPermissionEvents } from "./extension/neighbours/permission-events.ts";
-import { requirePiVersion } from "./extension/pi/version.ts";
-import { withCheckboxes } from "./extension/plan/parse/checkboxes.ts";
-import { hasJournal } from "./extension/proposals/apply/journal-folder.ts";
-import { SettingsStore } from "./extension/settings/store.ts";
-import { lazy, load } from "./lib/lazy.ts";
-import { abandonedStorage } from "./sandbox/copy/roots.ts";
+import { registerControls } from "./commands/controls.ts";
+import { registerGate } from "./gate/hook.ts";
+import { Modes } from "./mode/modes.ts";
+import { registerFlags } from "./mode/startup.ts";
+import { isSecondCopy } from "./mode/state.ts";
+import { registerPermissionEvents } from "./neighbours/permission-events.ts";
+import { requirePiVersion } from "./pi/version.ts";
+import { withCheckboxes } from "./plan/parse/checkboxes.ts";
+import { hasJournal } from "./proposals/apply/journal-folder.ts";
+import { SettingsStore } from "./settings/store.ts";
+import { lazy, load } from "../lib/lazy.ts";
+import { abandonedStorage } from "../sandbox/copy/roots.ts";
 
 /** Every Pi pays for what is imported here, so it is only what must work with the mode off. */
 export default async function discussMode(pi: ExtensionAPI): Promise<void> {
@@ -18,7 +18,7 @@ export default async function discussMode(pi: ExtensionAPI): Promise<void> {
 	requirePiVersion(VERSION);
 	const settings = await SettingsStore.open();
 	const features = lazy(async () =>
-		(await load(() => import("./extension/features.ts"))).registerFeatures(pi, modes, settings),
+		(await load(() => import("./features.ts"))).registerFeatures(pi, modes, settings),
 	);
 	const modes: Modes = new Modes(pi, settings, features.get);
 
@@ -32,7 +32,7 @@ export default async function discussMode(pi: ExtensionAPI): Promise<void> {
 	// The copies that a killed Pi has left go too.
 	pi.on("session_start", async (_event, ctx) => {
 		const roots = abandonedStorage();
-		if (roots.length > 0) await (await load(() => import("./sandbox/copy/abandoned.ts"))).clearAway(roots, ctx.cwd);
+		if (roots.length > 0) await (await load(() => import("../sandbox/copy/abandoned.ts"))).clearAway(roots, ctx.cwd);
 	});
 	pi.on("session_shutdown", (event) => modes.stop(event));
 	// A prompt sent right after the first toggle waits for the hooks that tell the model.
