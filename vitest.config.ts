@@ -15,6 +15,7 @@ class SlowFirst extends BaseSequencer {
 export default defineConfig({
 	test: {
 		include: ["test/**/*.test.ts"],
+		globalSetup: "test/support/build.ts",
 		// Most tests start a real Pi. These limits only end a hang.
 		testTimeout: 120_000,
 		hookTimeout: 120_000,

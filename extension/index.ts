@@ -1,4 +1,6 @@
 import { type ExtensionAPI, VERSION } from "@earendil-works/pi-coding-agent";
+import { lazy, load } from "../lib/lazy.ts";
+import { abandonedStorage } from "../sandbox/copy/roots.ts";
 import { registerControls } from "./commands/controls.ts";
 import { registerGate } from "./gate/hook.ts";
 import { Modes } from "./mode/modes.ts";
@@ -9,17 +11,13 @@ import { requirePiVersion } from "./pi/version.ts";
 import { withCheckboxes } from "./plan/parse/checkboxes.ts";
 import { hasJournal } from "./proposals/apply/journal-folder.ts";
 import { SettingsStore } from "./settings/store.ts";
-import { lazy, load } from "../lib/lazy.ts";
-import { abandonedStorage } from "../sandbox/copy/roots.ts";
 
 /** Every Pi pays for what is imported here, so it is only what must work with the mode off. */
-export default async function discussMode(pi: ExtensionAPI): Promise<void> {
+export async function register(pi: ExtensionAPI): Promise<void> {
 	if (isSecondCopy()) return;
 	requirePiVersion(VERSION);
 	const settings = await SettingsStore.open();
-	const features = lazy(async () =>
-		(await load(() => import("./features.ts"))).registerFeatures(pi, modes, settings),
-	);
+	const features = lazy(async () => (await load(() => import("./features.ts"))).registerFeatures(pi, modes, settings));
 	const modes: Modes = new Modes(pi, settings, features.get);
 
 	registerGate(pi, modes, features);

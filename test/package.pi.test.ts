@@ -19,7 +19,7 @@ const read = (path) => readFileSync(join(ROOT, path), "utf8");
 async function tarball(world) {
 	const [{ filename, files }] = JSON.parse(await run(ROOT, "npm", "pack", "--json", "--pack-destination", world.root));
 	const shipped =
-		/^(?:(?!test\/|scripts\/|vitest).*\.(?:ts|cjs)|package\.json|settings\.schema\.json|README\.md|LICENSE)$/;
+		/^(?:(?!test\/|scripts\/|vitest).*\.(?:ts|cjs)|(?:dist|loader)\/.*\.(?:js|json)|package\.json|settings\.schema\.json|README\.md|LICENSE)$/;
 	expect(files.map(({ path }) => path).filter((path) => !shipped.test(path))).toEqual([]);
 	return `npm:pi-discuss-mode@file:${join(world.root, filename)}`;
 }
@@ -53,6 +53,10 @@ for (const { source, optional } of INSTALLS)
 		world.env = { ...process.env, PI_CODING_AGENT_DIR: world.agent };
 		if (!optional) writeFiles(world.agent, { "npm/.npmrc": "omit=optional" });
 		expect(await world.run(["install", await source(world)])).toMatchObject({ status: 0 });
+
+		const built = 'import("./loader/built.js").then(({ builtFile }) => console.log(builtFile("utils")))';
+		const installed = join(world.agent, "npm/node_modules/pi-discuss-mode");
+		expect(await run(installed, process.execPath, "-e", built)).toMatch(/dist\/utils\.js\n$/);
 
 		world.env = isolated;
 		const pi = await world.rpc("--discuss");

@@ -64,6 +64,12 @@ export class Sandbox {
 				onProgress: (text) => this.open && ctx.ui.setStatus("discuss-mode-progress", text),
 			}),
 		};
+		// Pi has nothing else to do during the self-test. A failure is met again by the command that needs it.
+		if (settings.current.network)
+			this.network
+				.get()
+				.then(({ authority }) => authority.get())
+				.catch(() => {});
 		return this.open.opened;
 	}
 

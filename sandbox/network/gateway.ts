@@ -47,8 +47,13 @@ export class NetworkGateway {
 		this.toolchains = setUpToolchains(authority, this.folder, this.setup, env);
 	}
 
-	static async open(project: string, env: Environment, rules: NetworkGateway["rules"]): Promise<NetworkGateway> {
-		return new NetworkGateway(await createAuthority(), project, env, rules);
+	static async open(
+		project: string,
+		env: Environment,
+		rules: NetworkGateway["rules"],
+		authority = createAuthority(),
+	): Promise<NetworkGateway> {
+		return new NetworkGateway(await authority, project, env, rules);
 	}
 
 	access(): Access {

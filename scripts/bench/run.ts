@@ -23,7 +23,6 @@ try {
 	const parts: Record<string, () => Promise<void>> = {
 		classifier: () => benchClassifier(labelled),
 		startup: async () => (await import("./startup.ts")).benchStartup(project, env, extensions),
-		"first-call": async () => (await import("./first-call.ts")).benchFirstCall(project, env, extensions),
 		calls: async () => (await import("./calls.ts")).benchCalls(project, env, extensions),
 		sandbox: async () => (await import("./sandbox.ts")).benchSandbox(project),
 		copy: async () => (await import("./copy.ts")).benchCopy(),

@@ -1,4 +1,4 @@
-import { type ChildProcessByStdio, spawn } from "node:child_process";
+import { type ChildProcessByStdio, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -27,12 +27,19 @@ export class ScriptedPi {
 	private readonly closed: Promise<unknown>;
 	private readonly lines: AsyncIterator<string>;
 
-	constructor(extension: string, project: string, env: NodeJS.ProcessEnv) {
+	/** Given an extension's path, it starts that in discuss mode. Otherwise it is given all of Pi's further arguments. */
+	constructor(what: string | readonly string[], project: string, env: NodeJS.ProcessEnv) {
 		const model = ["-e", join(import.meta.dirname, "../demo/scripted-model.ts"), "--model", "scripted/not-an-ai"];
-		const args = [PI_CLI, "--mode", "rpc", "--no-session", "-e", extension, ...model, "--discuss"];
+		const own = typeof what === "string" ? ["-e", what, ...model, "--discuss"] : what;
+		const args = [PI_CLI, "--mode", "rpc", "--no-session", ...own];
 		this.child = spawn(process.execPath, args, { cwd: project, env, stdio: ["pipe", "pipe", "ignore"] });
 		this.closed = once(this.child, "close");
 		this.lines = createInterface({ input: this.child.stdout })[Symbol.asyncIterator]();
+	}
+
+	/** Resident. */
+	get megabytes(): number {
+		return (Number(execFileSync("ps", ["-o", "rss=", "-p", String(this.child.pid)])) * 1024) / 1e6;
 	}
 
 	async ready(): Promise<void> {

@@ -1,0 +1,5 @@
+import { load } from "./built.js";
+
+export const { classifyCommand, classifyTool } = /** @type {typeof import("../policy/index.ts")} */ (
+	load("policy/index")
+);
