@@ -38,6 +38,9 @@ export function commandOrSentence(text: string, cwd: string, canAsk = true): Mea
 	if (SYNTAX.test(bare) || (SIGNS.test(bare) && (isKnown || !PLAIN.test(first))))
 		return isProse && !isKnown ? "unclear" : "argument";
 	if (WITH_SUBCOMMANDS.test(first) && rest.length <= (canAsk && rest[0] !== "run" ? 1 : 2)) return "argument";
+	// A script that names one of the user's own programs means it.
+	const isOwn = isKnown ? !WITH_RULES.has(first) : rest.length === 1 && /\p{L}\d|[_:]\w/u.test(bare);
+	if (!canAsk && isOwn && !isProse) return "argument";
 	if (isKnown && isProse) return canAsk || WITH_SUBCOMMANDS.test(first) ? "unclear" : "sentence";
 	if (isKnown) {
 		const isName = (it: string): boolean => !PLAIN.test(it) || isProgram(it, cwd) || Boolean(statOf(resolve(cwd, it)));

@@ -65,7 +65,7 @@ test("/discuss rules removes hosts and the consent to shared ports, and two Pis 
 	});
 
 	const rules = both.map((_pi, index) => Array.from({ length: 12 }, (_rule, n) => `tool${index} task${n}`));
-	await Promise.all(both.flatMap((pi, index) => rules[index].map((rule) => pi.command(`/discuss allow ${rule}`))));
+	await Promise.all(both.flatMap((pi, index) => rules[index].map((rule) => pi.command(`/discuss allow \`${rule}\``))));
 	const saved = JSON.parse(readFileSync(world.settingsFile, "utf8")).projects[world.project].commands.allow;
 	expect(saved.sort()).toEqual(rules.flat().sort());
 });
