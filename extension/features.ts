@@ -12,7 +12,6 @@ import type { Modes } from "./mode/modes.ts";
 import { modeNotices } from "./mode/notices.ts";
 import { registerMode } from "./mode/register.ts";
 import { registerHiddenMessages } from "./pi/hidden-messages.ts";
-import type { Message } from "./pi/log.ts";
 import { shellOf } from "./pi/shell.ts";
 import { Tools } from "./pi/tools.ts";
 import { registerPlanning } from "./plan/register.ts";
@@ -34,7 +33,7 @@ export function registerFeatures(
 		pi,
 		modes,
 		commandName,
-		untold: (ctx): Message | undefined => experiments.untold(ctx),
+		tellUntold: (ctx): void => experiments.tellUntold(ctx),
 	});
 	const tools = new Tools(pi);
 	// Pi, too, reads its shell settings once, when it loads extensions.

@@ -99,6 +99,7 @@ export class Experiments {
 	}
 
 	start(name: string, session: Session, ctx: ExtensionContext, isUsers = false): Promise<string> {
+		this.tellUntold(ctx);
 		this.isLatestUsers = isUsers;
 		return this.inTurn(() => this.open(name, session, isUsers, ctx));
 	}
@@ -206,9 +207,9 @@ export class Experiments {
 		return this.queue(() => (this.current ? undefined : this.needs.log.notice(ctx)));
 	}
 
-	/** The same between runs, when nothing is under way. */
-	untold(ctx: ExtensionContext): Message | undefined {
-		return this.isIdle && ctx.isIdle() ? this.needs.log.notice(ctx) : undefined;
+	/** Tells it between runs, before there is later news. */
+	tellUntold(ctx: ExtensionContext): void {
+		if (this.isIdle && ctx.isIdle()) this.needs.log.tell(ctx);
 	}
 
 	/** Frees a stopped experiment's files, or all of them. */

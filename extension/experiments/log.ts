@@ -33,6 +33,12 @@ export class ExperimentLog {
 		store(this.pi, "experiment", latest);
 	}
 
+	/** Sends the notice now, and not with the next prompt. */
+	tell(ctx: ExtensionContext): void {
+		const message = this.notice(ctx);
+		if (message) this.pi.sendMessage(message, { triggerTurn: false });
+	}
+
 	/** Call it only while no experiment runs. */
 	notice(ctx: ExtensionContext): Message | undefined {
 		const { name, isRunning, untold } = this.latest.read(ctx) ?? {};

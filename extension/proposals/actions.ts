@@ -9,7 +9,7 @@ import { Moves } from "../../sandbox/changes/moves.ts";
 import type { CommandName } from "../mode/command-names.ts";
 import type { Modes } from "../mode/modes.ts";
 import { announce } from "../pi/events.ts";
-import { hiddenMessage, type Message } from "../pi/log.ts";
+import { hiddenMessage } from "../pi/log.ts";
 import { notify } from "../ui/notify.ts";
 import { carriedOver, combine } from "./apply/combine.ts";
 import { recover } from "./apply/journal.ts";
@@ -34,8 +34,8 @@ export interface ProposalNeeds {
 	readonly pi: ExtensionAPI;
 	readonly commandName: CommandName;
 	readonly modes: Pick<Modes, "current">;
-	/** What the model has yet to be told of an experiment's end. After news of its proposal, that would read as the later news. */
-	untold(ctx: ExtensionContext): Message | undefined;
+	/** Tells the model of an experiment's end, which would otherwise follow the news of what became of its proposal. */
+	tellUntold(ctx: ExtensionContext): void;
 }
 
 type Part = { readonly proposal: Proposal; readonly paths: readonly string[] };
@@ -189,10 +189,10 @@ export class ProposalActions {
 	}
 
 	private tell(what: string, sentences: string, ctx: ExtensionContext): void {
-		const { pi, modes, untold } = this.needs;
+		const { pi, modes, tellUntold } = this.needs;
 		const text = `[PROPOSAL ${what.toUpperCase()}]\n${sentences}${modes.current === "off" ? "" : " The mode has not changed."}`;
-		for (const message of [untold(ctx) ?? [], hiddenMessage(`proposal-${what}`, text)].flat())
-			pi.sendMessage(message, { triggerTurn: false });
+		tellUntold(ctx);
+		pi.sendMessage(hiddenMessage(`proposal-${what}`, text), { triggerTurn: false });
 	}
 }
 

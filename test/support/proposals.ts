@@ -29,7 +29,7 @@ export function offline(cwd) {
 		pi,
 		commandName: (name) => `/${name}`,
 		modes: { current: "discuss" },
-		untold() {},
+		tellUntold() {},
 	});
 	const views = async () => viewsOf(await proposals.ledger.survey(ctx), new Project(cwd));
 	return {

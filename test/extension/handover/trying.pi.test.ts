@@ -52,6 +52,7 @@ onEachBackend((start, backend) => {
 		expect(world.hash()).toBe(before);
 
 		await pi.prompt("what do you think?");
+		expect(world.model.userTexts()).toContainEqual(expect.stringMatching(/^\[EXPERIMENT ENDED\]\nEnded "fix"/));
 		expect(world.model.userTexts().at(-1)).toMatch(/The user worked on .*a\.txt, mine\.txt.*Changed since its check/);
 		expect([place(pi), await user(pi, "ls")]).toEqual([undefined, "a.txt\n"]);
 
