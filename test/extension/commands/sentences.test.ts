@@ -135,7 +135,7 @@ test("with nobody to ask, the first word settles more, and the rest stays unclea
 	const texts = ["for memory leaks", "which files are unused", "gh pr list", "curl access", "network access"];
 	const meanings = ["sentence", "sentence", "argument", "unclear", "unclear"];
 	expect(texts.map((text) => commandOrSentence(text, ROOT, false))).toEqual(meanings);
-	for (const command of ["node manage.js migrate", "vitest related tests", "s3cmd ls", "rails db:status"])
+	for (const command of ["node manage.js migrate", "acorn parse this", "s3cmd ls", "rails db:status"])
 		expect(commandOrSentence(command, ROOT, false), command).toBe("argument");
 	const tasks = ["add tests that are fast", "B is better"];
 	expect(tasks.map((text) => taskOrSentence(text, false))).toEqual(["argument", "unclear"]);
