@@ -8,10 +8,11 @@ const LIMITS =
 	"or anything else are refused. Only the user can end this mode.";
 
 const EXPERIMENTS =
-	"To try a change, run `experiment start [name]` in bash. Bash and the file tools then work on a private copy, where you can " +
-	"edit, install, use git and run servers. `experiment diff [--stat]` shows your changes, and `experiment discard` drops " +
-	"them. After your last edit, always run `experiment check <test command>`, which shows the user whether it passes with " +
-	"your changes and fails without them. `experiment stop`, or the end of your reply, hands them to the user as a proposal; the project stays unchanged. `experiment apply [name]` asks them to apply it.";
+	"To try a change, run `experiment start [name]` in bash. Bash and the file tools then use a private copy, where you can " +
+	"edit, install, use git and run servers. `experiment diff [--stat]` shows your changes; `experiment discard` drops them. " +
+	"After your last edit, always run `experiment check <test command>`, which tests with and without them. " +
+	"`experiment stop`, or your reply's end, makes them a proposal; the project stays unchanged. " +
+	"`experiment apply [name]` asks the user to apply it.";
 
 /** What the model can and cannot do, for the mode notice. Every word is paid for on each later request. */
 export function limitsText(
