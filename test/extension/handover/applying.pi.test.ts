@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
+import { BACKENDS } from "../../support/backends.ts";
 import { numbered } from "../../support/changes.ts";
 import { counted, onEachBackend, onScreen } from "../../support/experiments.ts";
 import { writeFiles } from "../../support/files.ts";
@@ -86,7 +87,10 @@ test("ending the mode offers the open proposals without waiting, and the model i
 });
 
 test("the demo's calls get few characters of ours, and its end is told once", async () => {
-	const world = await createWorld({ files: { "t.sh": "grep -q 2 a.txt && echo OWN || { echo OWN; exit 1; }" } });
+	const world = await createWorld({
+		files: { "t.sh": "grep -q 2 a.txt && echo OWN || { echo OWN; exit 1; }" },
+		settings: { backend: BACKENDS[0] },
+	});
 	const pi = await world.rpc("--discuss");
 	const results = await pi.tries("experiment start fix", edit("a.txt", "two", "2"), "experiment check sh t.sh");
 	const ours = results.join("").replace(/OWN\n|Successfully.*\n/g, "");
