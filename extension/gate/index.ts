@@ -82,6 +82,15 @@ export function createGate(needs: Needs): GateParts {
 			(modes.current === "off" ? midTurn.check(call, ctx) : gate.check(call, ctx)).catch(refusalFor),
 	});
 
+	/** Before the user's own work in the sandbox. It throws a clause if there can be no workspace. */
+	async function getReady(ctx: ExtensionContext): Promise<void> {
+		await settings.load(ctx);
+		await renewal.ifStale(ctx);
+		const why = whyNoExperiments(settings, (await sandbox.get(ctx)).session);
+		if (why) throw new Error(why);
+		await sandbox.refresh();
+	}
+
 	function endTurn(ctx: ExtensionContext): void {
 		midTurn.onTurnEnd();
 		gate.endTurn();
@@ -115,14 +124,10 @@ export function createGate(needs: Needs): GateParts {
 		renewal,
 		withShell: (ctx, work) =>
 			gate.inTurn(async () => {
-				await settings.load(ctx);
-				await renewal.ifStale(ctx);
-				const why = whyNoExperiments(settings, (await sandbox.get(ctx)).session);
-				if (why) throw new Error(why);
-				await sandbox.refresh();
+				await getReady(ctx);
 				return work(new BashCall(bashNeeds, ctx));
 			}),
-		userBash: userBashOf(bashNeeds, (ctx) => settings.load(ctx)),
+		userBash: userBashOf(bashNeeds, getReady),
 		checker: {
 			check(call, ctx) {
 				midTurn.hasBegunGated = true;

@@ -53,7 +53,8 @@ export class Sandbox {
 			const why = `another extension provides the bash tool (${owner})`;
 			return without({ why, remedy: "Disable that extension to get it." });
 		}
-		this.open ??= {
+		if (this.open) return this.open.opened;
+		this.open = {
 			settings: this.fingerprint,
 			opened: openSandbox(backend, {
 				cwd: real(ctx.cwd) ?? ctx.cwd,

@@ -8,7 +8,7 @@ import { KEEP } from "../proposals/review/dialog.ts";
 import type { Workbench } from "../proposals/review/reviews.ts";
 import { listedProposal } from "../proposals/review/view.ts";
 import { areRivals, type Standing } from "../proposals/standing.ts";
-import { proposalName } from "../proposals/store/entries.ts";
+import { proposalNames } from "../proposals/store/entries.ts";
 import { resumeCommand } from "../proposals/way-back.ts";
 import { notify } from "../ui/notify.ts";
 import type { UnaskedDialogs } from "../ui/unasked.ts";
@@ -71,6 +71,11 @@ export async function sayWayBack(proposals: Proposals, { commandName }: Needs, c
 
 function notApplied(waiting: readonly Pick<Standing, "proposal">[], ctx: ExtensionContext): string {
 	const project = new Project(ctx.cwd);
-	const names = some([...new Set(waiting.map(({ proposal }) => proposalName(proposal, project)))]);
+	const names = some(
+		proposalNames(
+			waiting.map(({ proposal }) => proposal),
+			project,
+		),
+	);
 	return `${count(waiting.length, "proposal")} ${waiting.length === 1 ? "is" : "are"} not applied: ${names}.`;
 }

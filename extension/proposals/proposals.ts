@@ -13,7 +13,7 @@ import { Requests } from "./requests.ts";
 import { Reviews } from "./review/reviews.ts";
 import { takingWork } from "./review/uncommitted.ts";
 import { isCurrent, type Standing, standingsOf } from "./standing.ts";
-import { proposalName } from "./store/entries.ts";
+import { proposalNames } from "./store/entries.ts";
 import { fit } from "./store/fitting.ts";
 import { Ledger } from "./store/ledger.ts";
 import { leftOutSentence, omissionsOf } from "./store/omissions.ts";
@@ -47,7 +47,7 @@ export class Proposals {
 		const open = this.ledger.open(ctx);
 		const project = new Project(ctx.cwd);
 		const tried = this.ledger.waiting(ctx).filter(({ experiment }) => experiment !== undefined);
-		const names = [...new Set(tried.map((one) => proposalName(one, project)))];
+		const names = proposalNames(tried, project);
 		const ending = wayToApply(names);
 		const kept = `is kept as a proposal, which the user can review and apply with ${this.commandName("discuss")} proposals.${ending}`;
 		try {

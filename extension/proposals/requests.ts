@@ -35,7 +35,7 @@ export class Requests {
 		const { reviews } = this.needs;
 		const { all, chosen } = await this.choose(name, ctx, "Nothing to show.");
 		if (name && chosen.length === 0) return false;
-		const shown = await reviews.prepare(name ? [name] : [], ctx);
+		const shown = await reviews.prepare(name ? [name] : [], ctx, all);
 		const aside = shown.outdated && `Not listed: ${shown.outdated}. To see one, type ${this.command} <name>.`;
 		if (all.length === 0) notify(ctx, await this.elsewhere(ctx));
 		else if (aside) notify(ctx, shown.views.length > 0 ? aside : `No proposal is left to apply. ${aside}`);

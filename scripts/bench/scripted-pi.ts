@@ -42,11 +42,6 @@ export class ScriptedPi {
 		return (Number(execFileSync("ps", ["-o", "rss=", "-p", String(this.child.pid)])) * 1024) / 1e6;
 	}
 
-	async ready(): Promise<void> {
-		this.send({ type: "get_state" });
-		await this.next("response");
-	}
-
 	async call(command: string): Promise<Call> {
 		return (await this.calls([command]))[0] as Call;
 	}

@@ -2,7 +2,6 @@
 import type { BashOperations, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Action } from "../decide.ts";
 import type { CallShell } from "../ports.ts";
-import { whyNoExperiments } from "../sandbox.ts";
 import { BashCall, type BashNeeds, type ExecOptions } from "./bash.ts";
 
 /** `body` returns the exit status. Its context has the signal that stops the command. */
@@ -22,8 +21,7 @@ class UserCall extends BashCall {
 }
 
 /** It takes no turn at the gate, since a server can run for hours. The model's calls come only after the experiment's end. */
-export function userBashOf(needs: BashNeeds, load: (ctx: ExtensionContext) => Promise<unknown>): UserBash {
-	const { settings, sandbox, renewal, experiments } = needs;
+export function userBashOf(needs: BashNeeds, getReady: (ctx: ExtensionContext) => Promise<void>): UserBash {
 	return async (given, options, body) => {
 		const ctx: ExtensionContext = Object.create(given, { signal: { value: options.signal } });
 		const notes = new Set<string>();
@@ -34,13 +32,7 @@ export function userBashOf(needs: BashNeeds, load: (ctx: ExtensionContext) => Pr
 		};
 		const call = new UserCall(needs, ctx, { ...options, onData }, notes);
 		const exitCode = await call.attempt(async () => {
-			if (experiments.isIdle && ctx.isIdle()) {
-				await load(ctx);
-				await renewal.ifStale(ctx);
-				const why = whyNoExperiments(settings, (await sandbox.get(ctx)).session);
-				if (why) throw new Error(why);
-				await sandbox.refresh();
-			}
+			if (needs.experiments.isIdle && ctx.isIdle()) await getReady(ctx);
 			return body(call, ctx);
 		});
 		if (notes.size > 0) options.onData(Buffer.from(`${isAtLineStart ? "" : "\n"}[${[...notes].join(" ")}]\n`));

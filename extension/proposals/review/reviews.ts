@@ -10,7 +10,7 @@ import type { CheckRequests, RunCheck } from "../checks/requests.ts";
 import type { ExperimentProposals } from "../experiments.ts";
 import { Project } from "../project.ts";
 import { areRivals, isCurrent, named, outdatedText, type Standing } from "../standing.ts";
-import { type Proposal, proposalName } from "../store/entries.ts";
+import { type Proposal, proposalName, proposalNames } from "../store/entries.ts";
 import type { Ledger } from "../store/ledger.ts";
 import { type Decision, KEEP, reviewProposal } from "./dialog.ts";
 import { listedProposal, proposalText, type View, viewsOf } from "./view.ts";
@@ -49,9 +49,10 @@ export class Reviews {
 		this.needs = needs;
 	}
 
-	async prepare(names: readonly string[], ctx: ExtensionContext): Promise<Shown> {
+	/** `surveyed` is a survey that has just been made. */
+	async prepare(names: readonly string[], ctx: ExtensionContext, surveyed?: readonly Standing[]): Promise<Shown> {
 		const project = new Project(ctx.cwd);
-		const all = await this.needs.ledger.survey(ctx);
+		const all = surveyed ?? (await this.needs.ledger.survey(ctx));
 		const chosen = new Set(
 			names.length > 0 ? names.flatMap((name) => named(name, all, project)) : all.filter(isCurrent),
 		);
@@ -89,8 +90,7 @@ export class Reviews {
 		const open = this.needs.ledger.open(ctx);
 		const rivals = open.some(({ id }) => id === applied.id) ? [] : open.filter((other) => areRivals(applied, other));
 		if (rivals.length === 0) return;
-		const project = new Project(ctx.cwd);
-		const names = [...new Set(rivals.map((rival) => proposalName(rival, project)))];
+		const names = proposalNames(rivals, new Project(ctx.cwd));
 		const title = `${some(names)} ${names.length === 1 ? "changes" : "change"} the same files. Discard?`;
 		const choice = await show((signal) => ctx.ui.select(title, [KEEP, "Discard"], { signal }));
 		if (choice === "Discard") await this.needs.actions.discard(rivals, ctx);

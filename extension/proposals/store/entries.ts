@@ -35,6 +35,11 @@ export function proposalName({ experiment, files }: Proposal, project: Project):
 	return experiment === undefined ? project.nameOf(files[0]?.path ?? "") : oneLine(experiment, 60);
 }
 
+/** Each name once. */
+export function proposalNames(proposals: readonly Proposal[], project: Project): string[] {
+	return [...new Set(proposals.map((proposal) => proposalName(proposal, project)))];
+}
+
 /** The open proposals after one more entry, oldest first. `relocation` is given the project's folder as the entry has it. */
 export function followProposals(
 	open: readonly Proposal[],

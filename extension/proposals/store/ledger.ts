@@ -4,7 +4,7 @@ import { BranchFold } from "../../pi/branch-fold.ts";
 import { requireRoom, store } from "../../pi/log.ts";
 import { Project } from "../project.ts";
 import { type Standing, standingsOf } from "../standing.ts";
-import { ENTRY_VERSION, followProposals, type Proposal, proposalName } from "./entries.ts";
+import { ENTRY_VERSION, followProposals, type Proposal, proposalNames } from "./entries.ts";
 import { type Relocate, relocation, topOfSession } from "./relocation.ts";
 
 /** The proposals of the current branch. The session log is their only home, so they follow it wherever it goes. */
@@ -65,8 +65,7 @@ export class Ledger {
 	}
 
 	private show(ctx: ExtensionContext): void {
-		const project = new Project(ctx.cwd);
-		this.names = [...new Set(this.open(ctx).map((proposal) => proposalName(proposal, project)))];
+		this.names = proposalNames(this.open(ctx), new Project(ctx.cwd));
 		const { length } = this.waiting(ctx);
 		ctx.ui.setStatus("discuss-mode-proposals", length > 0 ? `📝 ${count(length, "proposal")}` : undefined);
 	}
