@@ -4,6 +4,7 @@ import { notify } from "../ui/notify.ts";
 import type { Commands } from "./controls.ts";
 import { type DiscussNeeds, discussSubcommands } from "./discuss.ts";
 import { complete, type DispatchNeeds, dispatch, type Subcommands } from "./dispatch.ts";
+import { helpText } from "./help.ts";
 import { type PlanNeeds, planSubcommands } from "./plan.ts";
 import { type ProposalsNeeds, proposalsSubcommand } from "./proposals.ts";
 import { taskOrSentence } from "./sentences.ts";
@@ -30,11 +31,7 @@ export function createCommands(needs: DiscussNeeds & PlanNeeds & ProposalsNeeds 
 			},
 			help: {
 				description: "List these commands",
-				async run(_text, ctx) {
-					const lines = Object.entries(subcommands.discuss).map(([word, it]) => `${word}: ${it.description}`);
-					const head = `${commandName("discuss")} toggles the mode. Follow it with a question, or with:`;
-					notify(ctx, [head, ...lines].join("\n"));
-				},
+				run: async (_text, ctx) => notify(ctx, helpText("discuss", commandName("discuss"), subcommands.discuss)),
 			},
 		},
 	};

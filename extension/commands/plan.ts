@@ -5,6 +5,7 @@ import type { PlanCommand } from "../plan/commands.ts";
 import type { Workflow } from "../plan/workflow.ts";
 import { notify } from "../ui/notify.ts";
 import type { Subcommand, Subcommands } from "./dispatch.ts";
+import { helpText } from "./help.ts";
 
 export interface PlanNeeds {
 	readonly modes: Pick<Modes, "current" | "switchTo">;
@@ -23,16 +24,14 @@ export function planSubcommands({ modes, commandName, workflow }: PlanNeeds): Su
 		takes,
 		run: async (text, ctx) => (await workflow.get()).commands[name](text, ctx),
 	});
-	const off: Subcommand = {
-		description: "Leave plan mode",
-		run: async (_text, ctx) =>
-			modes.current === "plan" ? modes.switchTo("off", ctx) : notify(ctx, "Plan mode is not on."),
-	};
 
 	const subcommands: Subcommands = {
 		on: { description: "Turn plan mode on", run: (_text, ctx) => modes.switchTo("plan", ctx) },
-		off,
-		exit: off,
+		off: {
+			description: "Leave plan mode",
+			run: async (_text, ctx) =>
+				modes.current === "plan" ? modes.switchTo("off", ctx) : notify(ctx, "Plan mode is not on."),
+		},
 		run: command(
 			"run",
 			"Approve the plan and run it: --fresh, --note <text>",
@@ -50,10 +49,7 @@ export function planSubcommands({ modes, commandName, workflow }: PlanNeeds): Su
 		clear: command("clear", "Forget the plan"),
 		help: {
 			description: "List these commands",
-			async run(_text, ctx) {
-				const lines = Object.entries(subcommands).map(([word, { description }]) => `${word}: ${description}`);
-				notify(ctx, [`${commandName("plan")} <task> asks for a plan. Or follow it with:`, ...lines].join("\n"));
-			},
+			run: async (_text, ctx) => notify(ctx, helpText("plan", commandName("plan"), subcommands)),
 		},
 	};
 	return subcommands;

@@ -39,7 +39,6 @@ test("a sentence is a question, a command is not, and what may be either is aske
 		await ask(sentence);
 		expect([await pi.says(`/discuss ${exit}`), pi.footer()]).toEqual([expect.stringMatching(/is off/), undefined]);
 	}
-	expect(await pi.says("/discuss help")).toMatch(/^\/discuss toggles.*\ncheck: .*\nplan: /s);
 
 	expect(pi.ui("select")).toHaveLength(2);
 

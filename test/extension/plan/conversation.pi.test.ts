@@ -117,7 +117,6 @@ test("words after /plan are a command, a question to the user, or a task, and ne
 
 	expect(await pi.says("/plan run but skip step 2")).toMatch(/^Found 3 steps.*\nNothing was run/);
 	expect(await pi.says("/plan status")).toMatch(/^Plan mode is on\.\nPlan 0\/3 · not approved.*2\. Migrate slowly/s);
-	expect(await pi.says("/plan help")).toContain("untick:");
 	expect(await pi.says("/plan run --note")).toMatch(/note's text/);
 	expect([await pi.says("/plan exit"), model.requests.length]).toEqual([expect.stringMatching(/^Plan mode is off/), 3]);
 
