@@ -65,7 +65,7 @@ function allowedPage(): string {
 # What is allowed
 
 What is listed here runs as typed. The rest is a change, which is refused, or unproven, which runs
-[contained](sandbox.md) or is asked about. \`/discuss check <command>\` gives the verdict for any command.
+[contained](../safety.md#contained-commands) or is asked about. \`/discuss check <command>\` gives the verdict for any command.
 
 ## Tools
 
@@ -75,7 +75,7 @@ What is listed here runs as typed. The rest is a change, which is refused, or un
 | \`codemode\`, whose calls are judged one by one | Pi |
 ${extensions.join("\n")}
 ${NOTE_TOOLS.map(({ tool, name }) => `| \`${tool}\`, which keeps only its own notes | ${name} |`).join("\n")}
-| Searches, scripts and subagents that are judged call by call | [some extensions](neighbours.md) |
+| Searches, scripts and subagents that are judged call by call | [some extensions](../extensions.md) |
 | A tool that declares \`readOnlyHint\` | any extension or MCP server |
 | A tool with no hints whose name has one of ${quoted(READING_VERBS)} as its verb, and no writing verb | an MCP server |
 
@@ -100,7 +100,7 @@ unless bash 3.2, which macOS ships, finds the same end for it.
 ## Programs
 
 ${total} programs and subcommands have a reading form. Unless it says "any arguments", each takes only the options that
-are listed for it in [policy/programs](../policy/programs).
+are listed for it in [policy/programs](../../policy/programs).
 
 ${Object.entries(FAMILIES)
 	.map(([title, rules]) => family(title, rules))
@@ -110,7 +110,7 @@ ${Object.entries(FAMILIES)
 
 /** The files that are made from the source, by their path. A test checks that they are up to date. */
 export const GENERATED: Readonly<Record<string, string>> = {
-	"docs/allowed.md": allowedPage(),
+	"docs/internals/allowed.md": allowedPage(),
 	"policy/programs/by-name.ts": await familyIndex(),
 	"settings.schema.json": `${JSON.stringify({ $schema: "http://json-schema.org/draft-07/schema#", title: "pi-discuss-mode settings", allowComments: true, allowTrailingCommas: true, ...USER_SCHEMA }, null, "\t")}\n`,
 };

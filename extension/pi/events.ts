@@ -1,4 +1,4 @@
-// What other extensions can listen for with `pi.events.on`. docs/neighbours.md describes it, and it must stay compatible.
+// What other extensions can listen for with `pi.events.on`. docs/extensions.md describes it, and it must stay compatible.
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { customType } from "./log.ts";
 

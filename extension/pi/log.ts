@@ -2,7 +2,7 @@
 import { closeSync, existsSync, openSync, statSync, unlinkSync, writeSync } from "node:fs";
 import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 
-/** The version of what this release stores in Pi's session log. docs/architecture.md lists the entries. */
+/** The version of what this release stores in Pi's session log. docs/internals/formats.md lists the entries. */
 export const FORMAT_VERSION = 1;
 
 export type Stored = Readonly<Record<string, unknown>>;
