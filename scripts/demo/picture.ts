@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { visibleWidth } from "@earendil-works/pi-tui";
 import { ROOT } from "../paths.ts";
 
-const [COLUMNS, ROWS, CELL_WIDTH, CELL_HEIGHT, MARGIN] = [118, 60, 8.4, 17, 12];
+const [COLUMNS, ROWS, CELL_WIDTH, CELL_HEIGHT, MARGIN] = [100, 60, 8.4, 17, 12];
 const INK = "#d4d4d4";
 
 interface Style {
