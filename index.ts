@@ -1,14 +1,10 @@
-// Pi compiles this file at every cold start, so all else is in extension/index.ts, or in its build if that is up to date.
-import * as agent from "@earendil-works/pi-coding-agent";
-import * as tui from "@earendil-works/pi-tui";
-import { builtFile, PI_MODULES } from "./loader/built.js";
+// Pi compiles this file at every cold start, and each kind of syntax in it costs time. The extension is in extension/index.ts.
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { start } from "./loader/start.js";
 
-export default async function discussMode(pi: agent.ExtensionAPI): Promise<void> {
-	// Only a file that Pi compiles can import these, or a file of another extension's that does.
-	const importAsPi = (url: string): Promise<unknown> => import(url);
-	Object.assign(globalThis, { [PI_MODULES]: { "pi-coding-agent": agent, "pi-tui": tui, importAsPi } });
-	const { register }: typeof import("./extension/index.ts") = await import(
-		builtFile("extension/index") ?? "./extension/index.ts"
-	);
-	await register(pi);
+/** A file that Pi compiles gets jiti as its `require`. */
+declare const require: { readonly import?: (id: string) => Promise<unknown> } | undefined;
+
+export default function discussMode(pi: ExtensionAPI): Promise<void> {
+	return start(pi, typeof require === "undefined" ? undefined : require.import);
 }

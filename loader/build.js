@@ -20,7 +20,7 @@ function translate(name) {
 	};
 	return module
 		.stripTypeScriptTypes(readFileSync(join(ROOT, name), "utf8"))
-		.replace(/(?<=(?: from |import\()"\.[^"]+)\.ts"/g, '.js"')
+		.replace(/(?<=(?: from |import\()"\.[^"]+)\.ts"/g, '.mjs"')
 		.replace(PI_IMPORT, (_all, names, from) => `const ${names.replaceAll(" as ", ": ")} = ${HANDED}["${from}"];`)
 		.replace(/\bimport\((?=\w)/g, `${HANDED}.importAsPi(`)
 		.replace(/import\.meta\.(?:url|dirname)/g, (text) => (text.endsWith("url") ? meta.url : meta.dirname));
@@ -33,7 +33,7 @@ function build() {
 	try {
 		for (const name of sources()) {
 			mkdirSync(dirname(join(draft, name)), { recursive: true });
-			writeFileSync(join(draft, name.replace(/ts$/, "js")), translate(name));
+			writeFileSync(join(draft, name.replace(/ts$/, "mjs")), translate(name));
 		}
 		if (existsSync(TSC))
 			execFileSync(process.execPath, [TSC, "-p", join(ROOT, "loader/types.json"), "--outDir", draft], {

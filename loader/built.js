@@ -39,7 +39,7 @@ export function fingerprint() {
  */
 export function builtFile(name) {
 	try {
-		return require("../dist/stamp.json") === fingerprint() ? join(ROOT, "dist", `${name}.js`) : undefined;
+		return require("../dist/stamp.json") === fingerprint() ? join(ROOT, "dist", `${name}.mjs`) : undefined;
 	} catch {
 		return undefined;
 	}

@@ -32,7 +32,7 @@ test("Pi runs the build only while it is of the source that lies beside it, also
 	const said = async (pi) => /\w+ can look/.exec(await pi.says("/discuss on"))?.[0];
 	const rebuild = () => {
 		node("loader/build.js");
-		replace("dist/extension/mode/modes.js", " can look", "Built can look");
+		replace("dist/extension/mode/modes.mjs", " can look", "Built can look");
 	};
 
 	rebuild();
@@ -76,7 +76,7 @@ export const said = [isSafeCommand("ls"), classifyCommand("rm a").kind];
 });
 
 test("no built file imports one of Pi's packages, which an install does not have", () => {
-	const built = globSync("dist/**/*.js", { cwd: ROOT });
+	const built = globSync("dist/**/*.mjs", { cwd: ROOT });
 	const importsPi = (name) =>
 		/(?:from |import\(?\s*)"(?:@earendil-works|typebox)/.test(readFileSync(join(ROOT, name), "utf8"));
 	expect([built.length > 100, built.filter(importsPi)]).toEqual([true, []]);
