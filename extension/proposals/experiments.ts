@@ -113,7 +113,7 @@ export class ExperimentProposals {
 		} catch (error) {
 			this.unsaved.set(name, proposal);
 			const failure = `Its changes could not be stored in the session file: ${causeOf(error)}.`;
-			return say(`${failure} Until Pi exits, starting it again brings them back.`, "warning");
+			return say(`${failure} Starting it again brings them back, until this session is closed or reloaded.`, "warning");
 		}
 		this.unsaved.delete(name);
 
