@@ -1,19 +1,16 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import type { Lazy } from "../lib/lazy.ts";
+import { type Lazy, lazy, load } from "../lib/lazy.ts";
 import type { Commands } from "./commands/controls.ts";
-import { createCommands } from "./commands/index.ts";
 import { registerExperiments } from "./experiments/register.ts";
 import type { Checker } from "./gate/hook.ts";
 import { createGate } from "./gate/index.ts";
-import { Sandbox } from "./gate/sandbox.ts";
+import type { Sandbox } from "./gate/sandbox.ts";
 import { registerHandover } from "./handover/register.ts";
 import { commandNames } from "./mode/command-names.ts";
 import type { Modes } from "./mode/modes.ts";
 import { modeNotices } from "./mode/notices.ts";
 import { registerMode } from "./mode/register.ts";
 import { registerHiddenMessages } from "./pi/hidden-messages.ts";
-import { shellOf } from "./pi/shell.ts";
-import { Tools } from "./pi/tools.ts";
 import { registerPlanning } from "./plan/register.ts";
 import type { Proposals } from "./proposals/proposals.ts";
 import { registerProposals } from "./proposals/register.ts";
@@ -24,7 +21,8 @@ export function registerFeatures(
 	pi: ExtensionAPI,
 	modes: Modes,
 	settings: SettingsStore,
-): { checker: Checker; commands: Commands; proposals: Lazy<Proposals> } {
+	sandbox: Sandbox,
+): { checker: Checker; commands: Lazy<Commands>; proposals: Lazy<Proposals> } {
 	pi.on("before_agent_start", (_event, ctx) => (modes.current === "off" ? undefined : settings.load(ctx)));
 	registerMode(pi, modes);
 	const commandName = commandNames(pi, settings.registered);
@@ -35,10 +33,7 @@ export function registerFeatures(
 		commandName,
 		tellUntold: (ctx): void => experiments.tellUntold(ctx),
 	});
-	const tools = new Tools(pi);
-	// Pi, too, reads its shell settings once, when it loads extensions.
-	const shell = shellOf(pi.getSettings());
-	const sandbox = new Sandbox({ settings, tools, shell });
+	const { tools, shell } = sandbox;
 	const needs = { pi, modes, settings, commandName, proposals, sandbox };
 	const { experiments, experimentNotice, checksIn } = registerExperiments(needs);
 	const { checker, limits, withShell, userBash, ...gate } = createGate({ ...needs, tools, shell, experiments });
@@ -50,6 +45,8 @@ export function registerFeatures(
 	return {
 		checker,
 		proposals,
-		commands: createCommands({ ...needs, workflow, ...gate, handover }),
+		commands: lazy(async () =>
+			(await load(() => import("./commands/index.ts"))).createCommands({ ...needs, workflow, ...gate, handover }),
+		),
 	};
 }

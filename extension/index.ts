@@ -17,8 +17,11 @@ export async function register(pi: ExtensionAPI): Promise<void> {
 	if (isSecondCopy()) return;
 	requirePiVersion(VERSION);
 	const settings = await SettingsStore.open();
-	const features = lazy(async () => (await load(() => import("./features.ts"))).registerFeatures(pi, modes, settings));
-	const modes: Modes = new Modes(pi, settings, features.get);
+	const sandbox = lazy(async () => new (await load(() => import("./gate/sandbox.ts"))).Sandbox(pi, settings));
+	const features = lazy(async () =>
+		(await load(() => import("./features.ts"))).registerFeatures(pi, modes, settings, await sandbox.get()),
+	);
+	const modes: Modes = new Modes(pi, settings, features.get, async (ctx) => (await sandbox.get()).prepare(ctx));
 
 	registerGate(pi, modes, features);
 	const flaggedMode = registerFlags(pi);
@@ -38,7 +41,7 @@ export async function register(pi: ExtensionAPI): Promise<void> {
 		if (modes.current !== "off") await features.get();
 	});
 
-	registerControls(pi, modes, settings, async () => (await features.get()).commands);
+	registerControls(pi, modes, settings, async () => (await features.get()).commands.get());
 	registerPermissionEvents(pi, settings);
 	pi.registerMarkdownTransformer(withCheckboxes);
 }

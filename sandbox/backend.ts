@@ -33,6 +33,8 @@ export interface SessionOptions {
 	readonly sharedSignals?: boolean | undefined;
 	/** Tells the user of slow work. Called with nothing once it is over. */
 	readonly onProgress?: (text: string | undefined) => void;
+	/** From then on, opening mostly waits for other processes. */
+	readonly onSelfTest?: () => void;
 }
 
 /** The shell that commands are written for. */

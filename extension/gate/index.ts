@@ -111,7 +111,8 @@ export function createGate(needs: Needs): GateParts {
 		asker.endRun();
 	});
 	pi.on("session_shutdown", async () => {
-		await Promise.all([sandbox.close(), sandbox.network.loaded?.close()]);
+		await sandbox.close();
+		await sandbox.network.loaded?.close();
 	});
 	modes.onSwitch((ctx) => modes.current === "off" && midTurn.onModeEnd(ctx));
 	registerToolHiding({ pi, modes, settings, decider });

@@ -1,8 +1,8 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { lazy } from "../../lib/lazy.ts";
+import { type Lazy, lazy } from "../../lib/lazy.ts";
 import { count, messageOf, oneLine } from "../../lib/text.ts";
 import type { Gateway } from "../../sandbox/backend.ts";
-import { createAuthority } from "../../sandbox/network/authority.ts";
+import type { Authority } from "../../sandbox/network/authority.ts";
 import type { Client } from "../../sandbox/network/filter.ts";
 import { NetworkGateway, type Rules } from "../../sandbox/network/gateway.ts";
 import { hintsFor } from "../../sandbox/network/hints.ts";
@@ -39,15 +39,15 @@ export class Network {
 	private readonly running = new Map<string, Command>();
 	/** What processes ran into that outlived their commands. The next result says it. */
 	private readonly unreported = new Set<string>();
-	/** Its key is the slow part of a first command. */
-	readonly authority = lazy(createAuthority);
+	private readonly authority: Lazy<Authority>;
 	private readonly network = lazy(() =>
 		NetworkGateway.open(this.project, withoutPreload(process.env), () => this.rules(), this.authority.get()),
 	);
 	private project = "";
 	private commands = 0;
 
-	constructor({ settings }: { readonly settings: SettingsStore }) {
+	constructor(settings: SettingsStore, authority: Lazy<Authority>) {
+		this.authority = authority;
 		this.settings = settings;
 		this.asker = new HostAsker(settings);
 	}

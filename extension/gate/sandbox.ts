@@ -1,21 +1,17 @@
 import { join } from "node:path";
-import { type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
+import { type ExtensionAPI, type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
 import { lazy, load } from "../../lib/lazy.ts";
 import { real } from "../../lib/paths.ts";
 import { messageOf, oneLine } from "../../lib/text.ts";
-import type { Contained, Failure, Hidden, Session, Shell } from "../../sandbox/backend.ts";
+import type { Contained, Failure, Hidden, Session } from "../../sandbox/backend.ts";
 import { Secrets } from "../../sandbox/hidden/index.ts";
 import { type Opened, openSandbox } from "../../sandbox/index.ts";
+import { createAuthority } from "../../sandbox/network/authority.ts";
 import { findProject } from "../../sandbox/project/root.ts";
-import type { Tools } from "../pi/tools.ts";
+import { type PiShell, shellOf } from "../pi/shell.ts";
+import { Tools } from "../pi/tools.ts";
 import type { SettingsStore } from "../settings/store.ts";
 import { PortGrant } from "./port-grant.ts";
-
-interface Needs {
-	readonly settings: SettingsStore;
-	readonly tools: Tools;
-	readonly shell: Shell;
-}
 
 /** What confined code may reach, and what it ran into on the network. */
 export interface Limits extends Omit<Contained, "writes"> {
@@ -25,25 +21,55 @@ export interface Limits extends Omit<Contained, "writes"> {
 /** `isChosen` says that the user has chosen to do without a sandbox. */
 type Found = Opened & { readonly isChosen?: boolean };
 
+const MAX_HEAD_START_MS = 200;
+
 const without = (failure: Failure, isChosen = false): Found => ({ session: undefined, failures: [failure], isChosen });
 
 /** This Pi session's sandbox: opens the best backend that the settings and the bash tool permit, and sets its limits. */
 export class Sandbox {
 	readonly network;
 	readonly portGrant = new PortGrant();
-	private readonly needs: Needs;
+	readonly tools: Tools;
+	readonly shell: PiShell;
+	private readonly settings: SettingsStore;
+	/** Its key takes long to make, but on another thread. */
+	private readonly authority = lazy(createAuthority);
 	private open: { readonly settings: string; readonly opened: Promise<Opened> } | undefined;
 	private breakage: string | undefined;
 	private hiding: Secrets | undefined;
+	/** The limits are slow to work out the first time, so that is done during the self-test. */
+	private rehearsal: Promise<unknown> | undefined;
 
-	constructor(needs: Needs) {
-		this.needs = needs;
-		this.network = lazy(async () => new (await load(() => import("./network.ts"))).Network(needs));
+	constructor(pi: ExtensionAPI, settings: SettingsStore) {
+		this.settings = settings;
+		this.tools = new Tools(pi);
+		// Pi, too, reads its shell settings once, when it loads extensions.
+		this.shell = shellOf(pi.getSettings());
+		this.network = lazy(async () => new (await load(() => import("./network.ts"))).Network(settings, this.authority));
+	}
+
+	/**
+	 * Opens it ahead of the first prompt, which meets any failure again. Returns once the self-test has begun: its
+	 * processes can then run while Pi loads code, which would have held up each step before it.
+	 */
+	prepare(ctx: ExtensionContext): Promise<unknown> {
+		return new Promise((resolve) => {
+			setTimeout(resolve, MAX_HEAD_START_MS).unref();
+			const onSelfTest = (): void => {
+				resolve(undefined);
+				this.rehearsal ??= this.limits(ctx, { isOnline: true })
+					.then(({ networkNotes }) => networkNotes(""))
+					.catch(() => {});
+			};
+			this.get(ctx, onSelfTest).then(resolve, resolve);
+			// An extension that starts after this one may yet bring a bash tool.
+			this.tools.forget();
+		});
 	}
 
 	/** The first call runs the self-test. */
-	async get(ctx: ExtensionContext): Promise<Found> {
-		const { settings, tools, shell } = this.needs;
+	async get(ctx: ExtensionContext, onSelfTest?: () => void): Promise<Found> {
+		const { settings, tools, shell } = this;
 		const { sandbox, backend, sizeLimitMiB, sharedSignals } = settings.current;
 		if (sandbox === "off") return without({ why: 'the "sandbox" setting is "off"' }, true);
 		const owner = tools.owner("bash");
@@ -54,6 +80,7 @@ export class Sandbox {
 			return without({ why, remedy: "Disable that extension to get it." });
 		}
 		if (this.open) return this.open.opened;
+		if (settings.current.network) this.authority.get().catch(() => {});
 		this.open = {
 			settings: this.fingerprint,
 			opened: openSandbox(backend, {
@@ -63,14 +90,9 @@ export class Sandbox {
 				maxBytes: sizeLimitMiB * 2 ** 20,
 				sharedSignals,
 				onProgress: (text) => this.open && ctx.ui.setStatus("discuss-mode-progress", text),
+				onSelfTest,
 			}),
 		};
-		// Pi has nothing else to do during the self-test. A failure is met again by the command that needs it.
-		if (settings.current.network)
-			this.network
-				.get()
-				.then(({ authority }) => authority.get())
-				.catch(() => {});
 		return this.open.opened;
 	}
 
@@ -92,14 +114,14 @@ export class Sandbox {
 	}
 
 	hidden(ctx: ExtensionContext, { withCredentials }: { withCredentials: boolean }): Promise<Hidden> {
-		return this.secrets(ctx).resolve(this.needs.settings.current.hide, { withCredentials });
+		return this.secrets(ctx).resolve(this.settings.current.hide, { withCredentials });
 	}
 
 	async limits(
 		ctx: ExtensionContext,
 		{ isOnline, command }: { isOnline: boolean; command?: string | undefined },
 	): Promise<Limits> {
-		const { network, sharedLocalPorts } = this.needs.settings.current;
+		const { network, sharedLocalPorts } = this.settings.current;
 		const hide = await this.hidden(ctx, { withCredentials: true });
 		const use = network === false || !isOnline ? undefined : await (await this.network.get()).begin(ctx);
 		return {
@@ -120,10 +142,11 @@ export class Sandbox {
 		this.open = undefined;
 		this.breakage = undefined;
 		await (await open?.opened.catch(() => undefined))?.session?.close();
+		await this.rehearsal;
 	}
 
 	private get fingerprint(): string {
-		const { backend, sizeLimitMiB, sharedSignals } = this.needs.settings.current;
+		const { backend, sizeLimitMiB, sharedSignals } = this.settings.current;
 		return `${backend} ${sizeLimitMiB} ${sharedSignals === true}`;
 	}
 }

@@ -31,15 +31,20 @@ export class Modes {
 	private held: Mode = "off";
 	private parts: ModeParts | undefined;
 	private readonly activate: () => Promise<unknown>;
+	private readonly prepare: Listener;
 	private readonly switchListeners: Listener[] = [];
 	private readonly leaveListeners: Listener[] = [];
 	private readonly startListeners: StartListener[] = [];
 
-	/** `activate` loads the features, which then add their listeners. It is called once the session has a use for them. */
-	constructor(pi: ExtensionAPI, settings: SettingsStore, activate: () => Promise<unknown>) {
+	/**
+	 * `activate` loads the features, which then add their listeners. It is called once the session has a use for them.
+	 * `prepare` begins what the first prompt in a mode would have to wait for.
+	 */
+	constructor(pi: ExtensionAPI, settings: SettingsStore, activate: () => Promise<unknown>, prepare: Listener) {
 		this.pi = pi;
 		this.settings = settings;
 		this.activate = activate;
+		this.prepare = prepare;
 		// With the mode off nothing else reads the settings, and the footer would go on naming a fault that is mended.
 		pi.on("agent_start", (_event, ctx) => (settings.problem ? settings.load(ctx) : undefined));
 	}
@@ -107,6 +112,7 @@ export class Modes {
 			notify(ctx, `${title} is ${this.mode === "off" ? "off" : "on"} in this session.`, "warning");
 		}
 		if (needsNoEntry && !hasHistory) return;
+		if (this.mode !== "off") await this.prepare(ctx);
 		await this.activate();
 		for (const listener of this.startListeners) await listener(ctx, reason);
 	}
@@ -124,6 +130,7 @@ export class Modes {
 		this.show(ctx);
 		store(this.pi, "mode", { mode });
 		await Promise.all([this.settings.load(ctx), this.activate()]);
+		if (this.mode !== "off") void this.prepare(ctx);
 		await Promise.all(this.switchListeners.map((listener) => listener(ctx)));
 	}
 

@@ -1,10 +1,13 @@
 // What the user allows in a dialog or with `/discuss allow`, and how it is remembered.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { load } from "../../lib/lazy.ts";
 import type { Unproven } from "../../policy/verdict.ts";
-import { addToList, removeFromList, setValue } from "./edit.ts";
 import { sameRule, toCommandRule, toWrittenRule } from "./rule-text.ts";
 import type { SettingsStore } from "./store.ts";
 import type { ListedRule, WrittenRule } from "./values.ts";
+
+/** Its libraries are slow to load, and most sessions change no setting. */
+const editor = (): Promise<typeof import("./edit.ts")> => load(() => import("./edit.ts"));
 
 /** The allow rules that would let one call through. */
 export interface Grant {
@@ -55,25 +58,29 @@ export function allowForSession({ sessionRules }: SettingsStore, grant: Grant): 
 
 /** The rule goes into the user's own file, since a project's file can only tighten. */
 export async function allowInProject(settings: SettingsStore, grant: Grant, ctx: ExtensionContext): Promise<void> {
-	await addToList(settings.userFile, ["projects", ctx.cwd, grant.subject, "allow"], rulesToKeep(grant));
+	await (await editor()).addToList(
+		settings.userFile,
+		["projects", ctx.cwd, grant.subject, "allow"],
+		rulesToKeep(grant),
+	);
 	await settings.load(ctx);
 }
 
 /** Lets contained commands in this project read from `host`, which may have a port. */
 export async function allowHostInProject(settings: SettingsStore, host: string, ctx: ExtensionContext): Promise<void> {
-	await addToList(settings.userFile, ["projects", ctx.cwd, "network", "allow"], [host]);
+	await (await editor()).addToList(settings.userFile, ["projects", ctx.cwd, "network", "allow"], [host]);
 	await settings.load(ctx);
 }
 
 /** Records that in this project a command that opens a local port may reach the machine's other local ports. */
 export async function acceptSharedLocalPorts(settings: SettingsStore, ctx: ExtensionContext): Promise<void> {
-	await setValue(settings.userFile, ["projects", ctx.cwd, "sharedLocalPorts"], true);
+	await (await editor()).setValue(settings.userFile, ["projects", ctx.cwd, "sharedLocalPorts"], true);
 	await settings.load(ctx);
 }
 
 /** Records that a contained command may signal the user's other processes. That depends on the kernel, not the project. */
 export async function acceptSharedSignals(settings: SettingsStore, ctx: ExtensionContext): Promise<void> {
-	await setValue(settings.userFile, ["sharedSignals"], true);
+	await (await editor()).setValue(settings.userFile, ["sharedSignals"], true);
 	await settings.load(ctx);
 }
 
@@ -85,6 +92,7 @@ export async function removeRule(settings: SettingsStore, listed: ListedRule, ct
 		else sessionRules.commands = sessionRules.commands.filter((other) => !sameRule(toWrittenRule(other), rule));
 		return;
 	}
+	const { setValue, removeFromList } = await editor();
 	await (rule === true ? setValue(place.file, place.keys, false) : removeFromList(place.file, place.keys, rule));
 	await settings.load(ctx);
 	if (settings.rules.some((other) => sameRule(other, listed)))

@@ -21,7 +21,7 @@ interface Recipe {
 	readonly canMount: boolean;
 	/** What is known to stand in the way, before anything is tried. */
 	check(layout: Layout, programs: Programs): Failure | undefined;
-	start(context: BubblewrapContext): Promise<BubblewrapSession>;
+	create(context: BubblewrapContext): BubblewrapSession;
 }
 
 export const OVERLAY_BACKENDS = [byRoute(OVERLAY), byRoute(UNSHARE)] as const;
@@ -38,14 +38,14 @@ export const OVERLAYS: Backend = {
 export const READ_ONLY_BACKEND: Backend = backend("bubblewrap with a read-only mount", {
 	canMount: false,
 	check: () => undefined,
-	start: async (context) => new ReadOnlySession(context),
+	create: (context) => new ReadOnlySession(context),
 });
 
 function byRoute(route: Route): Backend {
 	return backend(route.name, {
 		canMount: true,
 		check: (layout, programs) => checkRoute(route, programs) ?? checkProject(layout),
-		start: (context) => new OverlaySession(context, route).mount(),
+		create: (context) => new OverlaySession(context, route),
 	});
 }
 
@@ -68,17 +68,20 @@ async function open(options: SessionOptions, recipe: Recipe): Promise<Session | 
 	if (failure) return failure;
 
 	let holder: NamespaceHolder | undefined;
+	let session: BubblewrapSession | undefined;
 	try {
 		holder = await NamespaceHolder.start(programs, recipe.canMount);
 		// A bubblewrap that contains nothing would have us write to the host's own folders.
 		if (!mountPoints(holder.pid).some((mount) => isBelow(mount, "/dev/pts"))) throw new Error("it made no mounts");
-		const session = await recipe.start({ options, layout, programs, holder });
+		session = recipe.create({ options, layout, programs, holder });
+		await session.setUp();
+		options.onSelfTest?.();
 		session.guarantees = await selfTest(session);
 		const broken = describeBroken(session.guarantees);
 		if (broken) throw new Error(`in its self-test, ${broken}`);
 		return session;
 	} catch (error) {
-		await holder?.close();
+		await (session ?? holder)?.close();
 		return { why: doesNotWork(error), remedy: toPermitBubblewrap(real(programs.bwrap) ?? "", thisMachine()) };
 	}
 }

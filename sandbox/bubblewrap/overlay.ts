@@ -1,8 +1,10 @@
+import { lazy, load } from "../../lib/lazy.ts";
 import { isInside } from "../../lib/paths.ts";
 import type { Abilities, Contained, FreshWorkspace, GuardedRead, Spec, Workspace } from "../backend.ts";
 import { listLost } from "../changes/lost.ts";
 import { Mark } from "../process/mark.ts";
 import { quote } from "../process/shell-text.ts";
+import { TEST_GATEWAY } from "../self-test/index.ts";
 import type { WorkSandbox } from "./launch.ts";
 import { isBelow, mountPoints } from "./layout.ts";
 import type { Loopback } from "./loopback.ts";
@@ -11,7 +13,9 @@ import type { Route } from "./routes.ts";
 import { Sandboxes } from "./sandboxes.ts";
 import { type BubblewrapContext, BubblewrapSession } from "./session.ts";
 import { UpperFolder } from "./upper-folder.ts";
-import { OverlayWorkspace } from "./workspace.ts";
+import type { OverlayWorkspace } from "./workspace.ts";
+
+const workspaceClass = lazy(async () => (await load(() => import("./workspace.ts"))).OverlayWorkspace);
 
 /** In a container, each device may be a mount of its own. */
 const DEVICES = /^\/dev(?:\/(?:null|zero|full|u?random|tty))?$/;
@@ -34,11 +38,11 @@ export class OverlaySession extends BubblewrapSession {
 		};
 	}
 
-	async mount(): Promise<this> {
+	override async setUp(): Promise<void> {
+		this.sandboxes.loopbacks.prepare(TEST_GATEWAY);
 		await this.protectDevices();
 		await this.sandboxes.store.mount();
 		await this.sandboxes.layers.mount(this.sandboxes.store);
-		return this;
 	}
 
 	hasPrivateTemp(): boolean {
@@ -51,7 +55,7 @@ export class OverlaySession extends BubblewrapSession {
 			const last = await earlier;
 			await last?.stop();
 			this.checkMounts();
-			return OverlayWorkspace.start(this.sandboxes, settings, { earlier: last });
+			return (await workspaceClass.get()).start(this.sandboxes, settings, { earlier: last });
 		})();
 		this.workspaces.set(
 			name,
@@ -62,8 +66,9 @@ export class OverlaySession extends BubblewrapSession {
 
 	async freshWorkspace(settings: Pick<Contained, "network" | "hide">, from?: Workspace): Promise<FreshWorkspace> {
 		this.checkMounts();
-		const packagesOf = from instanceof OverlayWorkspace ? from : undefined;
-		return OverlayWorkspace.start(this.sandboxes, settings, { packagesOf });
+		const Workspace = await workspaceClass.get();
+		const packagesOf = from instanceof Workspace ? from : undefined;
+		return Workspace.start(this.sandboxes, settings, { packagesOf });
 	}
 
 	refresh(): Promise<void> {
@@ -79,7 +84,8 @@ export class OverlaySession extends BubblewrapSession {
 	protected async sandboxFor(spec: Spec): Promise<WorkSandbox> {
 		await this.sandboxes.getReady(spec.hide);
 		if (typeof spec.writes === "object") {
-			if (!(spec.writes instanceof OverlayWorkspace)) throw new Error("the workspace belongs to another sandbox");
+			if (!(spec.writes instanceof (await workspaceClass.get())))
+				throw new Error("the workspace belongs to another sandbox");
 			return spec.writes.sandboxFor(spec);
 		}
 		this.checkMounts();

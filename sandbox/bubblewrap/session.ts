@@ -44,6 +44,8 @@ export abstract class BubblewrapSession implements Session {
 	abstract refresh(): Promise<void>;
 	protected abstract sandboxFor(spec: Spec): Promise<WorkSandbox>;
 
+	async setUp(): Promise<void> {}
+
 	async warm(): Promise<void> {}
 
 	exec(work: Work, spec: Spec, io: Io): Promise<Outcome> {

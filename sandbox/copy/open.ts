@@ -37,6 +37,7 @@ export async function openCopy(
 		const whyReadOnly = holdsHome ? "it holds the whole home folder, which is not copied" : undefined;
 		const storage = await Storage.create(holdsHome ? undefined : project, programs, confiner.shims);
 		session = new CopySession({ ...options, cwd }, source, { confiner, storage, programs }, whyReadOnly);
+		options.onSelfTest?.();
 		session.guarantees = await selfTest(session);
 		broken = session.guarantees.filter(({ holds }) => !holds);
 		if (broken.length > 0 && !accepts(broken))

@@ -18,7 +18,7 @@ const DENIED = ["EACCES", "EPERM"];
 const VARIABLE = "PI_DISCUSS_SELF_TEST_SECRET";
 
 /** The backend serves it as it serves the real one, which would take a certificate authority to set up. */
-const GATEWAY: Gateway = {
+export const TEST_GATEWAY: Gateway = {
 	ports: [],
 	directPorts: [],
 	files: [],
@@ -58,7 +58,11 @@ export async function selfTest(session: Pick<Session, "project" | "exec" | "abil
 		const scratch = tempFolders.length > 0 ? tempFolders : ["/dev/shm"];
 		const report = await probe(
 			session,
-			{ writes: "discarded", network: isWritable ? GATEWAY : "none", hide: { paths: [hidden], variables: [VARIABLE] } },
+			{
+				writes: "discarded",
+				network: isWritable ? TEST_GATEWAY : "none",
+				hide: { paths: [hidden], variables: [VARIABLE] },
+			},
 			{ folders, hidden, socket, port, pid: bystander.pid, variable: VARIABLE, scratch },
 		);
 		bystander.stdin.end();
