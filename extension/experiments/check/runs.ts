@@ -17,6 +17,8 @@ import { isTestFile } from "./test-files.ts";
 /** Node's test runner ends with six lines, of which the first two matter. */
 const STORED_LINES = 6;
 const MAX_LINE_LENGTH = 200;
+/** A rule, or a row of a coverage table. Those come last, and would push the result of the tests out of view. */
+const DECORATION = /^[-=#*_|─━⎯ℹ ]{8,}$|^[^|]*(?:\| *(?:[\d.]+|% \w+|\w+ %)? *(?=\|)){3}/;
 /** How runners are told the name of a test. */
 const SELECTORS =
 	/(?:::|\.(?=test)|\s(?:-[gkt]|-run|--(?:grep|filter|test-name-pattern|testNamePattern))[ =]\^?)(?:["']\^?([\w ]+)|(\w+))/g;
@@ -121,13 +123,13 @@ function sideOf({ path, before, after }: KnownChange, isTaken: boolean): Change[
 	return content || mayBeThere ? [{ path, before: "unknown", after: content }] : [];
 }
 
-/** As a terminal would leave them, without the blank ones. */
+/** As a terminal would leave them, without those that say nothing. */
 export function lastLines(output: string, amount: number): string[] {
 	const lines = stripVTControlCharacters(output)
 		.split("\n")
 		.map((line) => line.trimEnd().split("\r").at(-1) ?? "");
 	return lines
-		.filter(Boolean)
+		.filter((line) => line && !DECORATION.test(line.slice(0, MAX_LINE_LENGTH)))
 		.slice(-amount)
 		.map((line) => (line.length > MAX_LINE_LENGTH ? `${line.slice(0, MAX_LINE_LENGTH)}…` : line));
 }

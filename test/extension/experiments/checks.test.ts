@@ -94,3 +94,18 @@ test("a damaged check never passes, and output stays text", () => {
 	])
 		expect(checkIn({ ...check, ...damage })).toBeUndefined();
 });
+
+test.for([
+	[
+		"nyc",
+		"----------|---------|\nFile      |  % Stmts | % Branch |  % Funcs | Lines |\n index.js |    96.45 |  95.89 |  100 | 92,105 |",
+	],
+	[
+		"Node",
+		"ℹ ----------------\nℹ file | line % | branch % | funcs % | uncovered lines\nℹ lib  |  |  |  |\nℹ a.js | 100.00 | 50.00 | 0.00 | 4-5",
+	],
+	["a banner", "################\n================"],
+])("the last lines are the tests' result, not what %s prints after it", ([, table]) => {
+	const result = ["not ok 3 a | b | c | d |", "    ^^^^^^^^^^", "=== 3 failed ==="];
+	expect(lastLines(`${result.join("\n")}\n${table}\n`, 3)).toEqual(result);
+});
