@@ -68,14 +68,14 @@ function clauseOf(reason: Reason | string, { nameOf }: Project): string {
 	return CLAUSES[reason.kind];
 }
 
-/** "dist/ with a.js, b.js and 3 more" for the outermost ignored folder, or else the one that the files lie in. */
+/** "dist/ with a.js, b.js and 3 more" for the outermost ignored folder. A folder that is not left out whole must not read so. */
 function byFolder(files: readonly Omitted[], project: Project): string[] {
 	const ignored = ignoredIn(project.top);
 	const isIgnored = (folder: string): boolean =>
 		project.has(folder) && ignored.has(relative(project.top, folder), true);
 	const groups = grouped(files, ({ path }) => foldersAbove(path).findLast(isIgnored) ?? dirname(path));
 	return Array.from(groups, ([folder, group]) => {
-		if (group.length === 1 || folder === project.cwd) return some(group.map(({ path }) => project.nameOf(path)));
+		if (group.length === 1 || !isIgnored(folder)) return some(group.map(({ path }) => project.nameOf(path)));
 		return `${project.nameOf(folder)}/ with ${some(
 			group.map(({ path }) => basename(project.nameOf(path))),
 			3,

@@ -20,15 +20,16 @@ onEachBackend((start, backend) => {
 		const said = await tried(
 			pi,
 			[write("src/lib/sum.js", "sum\n"), edit(".env", "B=2", "B=3")],
-			`for f in dist/a.js dist/deep/b.js src/lib/gen.js test.log ${caches}; do mkdir -p $(dirname $f); echo x > $f; done`,
+			`for f in dist/a.js dist/deep/b.js src/lib/gen.js src/a.log src/b.log test.log ${caches}; do mkdir -p $(dirname $f); echo x > $f; done`,
 		);
 		expect(said).toMatch(
-			/\.env, src\/lib\/sum\.js \(\+2 -1\)\. Left out: dist\/ with a\.js, b\.js, src\/lib\/gen\.js, test\.log \(ignored by git\)\. An ignored/,
+			/\.env, src\/lib\/sum\.js \(\+2 -1\)\. Left out: dist\/ with a\.js, b\.js, src\/a\.log, src\/b\.log, src\/lib\/gen\.js, test\.log \(ignored by git\)\. An ignored/,
 		);
 		expect((await reviewed(pi)).split("\n\n")[0].split("\n").slice(2)).toEqual([
 			"! edit .env (+1 -1) · ignored by git",
 			"! create src/lib/sum.js (+1 -0) · ignored by git",
 			"  left out: dist/ with a.js, b.js · ignored by git",
+			"  left out: src/a.log, src/b.log · ignored by git",
 			"  left out: src/lib/gen.js · ignored by git",
 			"  left out: test.log · ignored by git",
 		]);
