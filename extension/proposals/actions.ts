@@ -190,7 +190,7 @@ export class ProposalActions {
 
 	private tell(what: string, sentences: string, ctx: ExtensionContext): void {
 		const { pi, modes, tellUntold } = this.needs;
-		const text = `[PROPOSAL ${what.toUpperCase()}]\n${sentences}${modes.current === "off" ? "" : " The mode has not changed."}`;
+		const text = `[PROPOSAL ${what.toUpperCase()}]\n${sentences}${modes.current === "off" ? "" : " The mode is still on."}`;
 		tellUntold(ctx);
 		pi.sendMessage(hiddenMessage(`proposal-${what}`, text), { triggerTurn: false });
 	}

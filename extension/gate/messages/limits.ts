@@ -4,15 +4,15 @@ import { whyNoExperiments } from "../sandbox.ts";
 import { listed, scratchHint } from "./notes.ts";
 
 const LIMITS =
-	"You can read and search, with your tools and with read-only shell commands. Calls that would change the project " +
-	"or anything else are refused. Only the user can end this mode.";
+	"You can read and search, with your tools and with read-only shell commands. Calls that would change anything " +
+	"are refused. Only the user can end this mode.";
 
 const EXPERIMENTS =
 	"To try a change, run `experiment start [name]` in bash. Bash and the file tools then use a private copy, where you can " +
-	"edit, install, use git and run servers. `experiment diff [--stat]` shows your changes; `experiment discard` drops them. " +
+	"edit, install, use git and run servers. `experiment diff [--stat]` shows your changes; `experiment discard [name]` drops them. " +
 	"After your last edit, always run `experiment check <test command>`, which tests with and without them. " +
 	"`experiment stop`, or your reply's end, makes them a proposal; the project stays unchanged. " +
-	"`experiment apply [name]` asks the user to apply it.";
+	"`experiment apply [name]` asks the user, after your reply, to apply it.";
 
 /** What the model can and cannot do, for the mode notice. Every word is paid for on each later request. */
 export function limitsText(

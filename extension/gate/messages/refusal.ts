@@ -24,7 +24,7 @@ export interface Refusal {
 export function refusalText({ mode, toolName, reason, detail, canExperiment, command }: Refusal): string {
 	const outcome = toolName === "bash" ? "nothing in this command ran" : "this call did not run";
 	const instead = canExperiment
-		? "To try a change, run `experiment start` in bash, and use no other way"
+		? "Changes can only be tried on a copy, with `experiment start` in bash"
 		: `${mode === "plan" ? "Put any change in the plan" : "Describe any change"} instead of making it another way`;
 	return spelledOut(
 		[

@@ -57,7 +57,7 @@ test("a file that has changed since, or changes behind the dialog, is left, and 
 		expect(await pi.says("/discuss proposals discard")).toBe("Discarded 1 proposal.");
 	}
 	expect(world.model.userTexts()).toContain(
-		"[PROPOSAL DISCARDED]\nThe user discarded your proposed edit to a.txt. The mode has not changed.",
+		"[PROPOSAL DISCARDED]\nThe user discarded your proposed edit to a.txt. The mode is still on.",
 	);
 
 	await pi.tries(editA("one", "1"), editA("two", "2"), editA("three", "3"));
