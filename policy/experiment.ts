@@ -5,11 +5,11 @@ import { type Head, joinParts, listParts, ONLY_SILENCES, type Part } from "./she
 import { testCommandIn } from "./test-command.ts";
 
 export type Step =
-	| { readonly verb: "start" | "apply"; readonly name?: string }
+	| { readonly verb: "start" | "apply" | "discard"; readonly name?: string }
 	| { readonly verb: "diff"; readonly isStat?: true }
 	/** With no command, it repeats the last check. */
 	| { readonly verb: "check"; readonly command?: string }
-	| { readonly verb: "stop" | "discard" };
+	| { readonly verb: "stop" };
 
 /** One command of the top-level list. */
 export interface Item extends Part {
@@ -40,7 +40,7 @@ const TIDIES_UP = /^(?:echo|printf|true|:|kill|pkill|rm|cat|tail|head|sleep|git 
 const MAX_STEPS = 20;
 
 const BAD_VERB =
-	"Type `experiment start [name]`, `experiment check <command>`, `experiment diff [--stat]`, `experiment stop`, `experiment apply [name]` or `experiment discard`.";
+	"Type `experiment start [name]`, `experiment check <command>`, `experiment diff [--stat]`, `experiment stop`, `experiment apply [name]` or `experiment discard [name]`.";
 const BAD_NAME = "Name it with one word of up to 40 letters, digits, `-`, `_` or `.`: `experiment start my-fix`.";
 const BAD_INPUT = "A check takes no input. Put the command, with its redirect, in one quoted string.";
 const BAD_TIMEOUT = "`experiment` is no program. Use the tool's own timeout.";
@@ -197,8 +197,11 @@ function stepOf(words: readonly string[] | undefined): Step | Misuse {
 	const [, verb, argument, extra] = words;
 	if (verb === "start" && argument !== undefined)
 		return NAME.test(argument) && extra === undefined ? { verb, name: argument } : { misuse: BAD_NAME };
-	if (verb === "apply" && extra === undefined && !argument?.startsWith("-")) return { verb, name: argument };
+	if ((verb === "apply" || verb === "discard") && extra === undefined && !argument?.startsWith("-"))
+		return argument === undefined ? { verb } : { verb, name: argument };
 	if (verb === "diff" && argument === "--stat" && extra === undefined) return { verb, isStat: true };
-	const isKnown = verb === "start" || verb === "diff" || verb === "stop" || verb === "discard";
-	return isKnown && argument === undefined ? { verb } : { misuse: BAD_VERB };
+	if (verb !== "start" && verb !== "diff" && verb !== "stop") return { misuse: BAD_VERB };
+	if (argument === undefined) return { verb };
+	const noName = `\`experiment ${verb}\` takes no name or path: it is for all of the running experiment.`;
+	return { misuse: argument.startsWith("-") ? BAD_VERB : noName };
 }

@@ -116,6 +116,19 @@ export class Experiments {
 		return { text: `Not applied yet: only the user can do that. ${way}`, isWanted: true };
 	}
 
+	/** For one that is not running. The user has a command for it, which also tells the model. */
+	discardStopped(name: string, isUsers: boolean, ctx: ExtensionContext): Promise<{ text: string; isDone: boolean }> {
+		return this.inTurn(async () => {
+			const shown = oneLine(name, 60);
+			if (isUsers)
+				return { text: `Type: ${this.needs.commandName("discuss")} proposals discard ${shown}`, isDone: false };
+			const proposals = await this.needs.proposals.get();
+			const isDone = proposals.experiments.discard(name, ctx) || this.stopped.get(name) !== undefined;
+			await Promise.all([this.forget(name), proposals.refresh(ctx)]);
+			return { text: isDone ? `Discarded "${shown}".` : `No experiment named "${shown}" is left to discard.`, isDone };
+		});
+	}
+
 	takeWanted(): string[] | undefined {
 		const { wanted } = this;
 		this.wanted = undefined;

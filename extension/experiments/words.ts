@@ -25,7 +25,7 @@ export function wordsIn(command: string, needs: Needs): ExperimentWords | Misuse
 	const items = splitExperiment(command);
 	if (!items || "misuse" in items) return items;
 	const isRunning = needs.experiments.current !== undefined;
-	if (!isRunning && !items.some(({ step }) => step?.verb === "start" || step?.verb === "apply"))
+	if (!isRunning && !items.some(({ step }) => step?.verb === "start" || step?.verb === "apply" || discarded(step)))
 		return { misuse: NONE_RUNNING };
 	return { segments: segmentsOf(items, isRunning), run: (shell, ctx) => run(items, shell, needs, ctx) };
 }
@@ -45,8 +45,14 @@ function segmentsOf(items: readonly Item[], isRunning: boolean): ExperimentWords
 	});
 }
 
-function isInsideAfter({ verb }: Step, isInside: boolean): boolean {
-	return verb === "start" || (isInside && verb !== "stop" && verb !== "discard");
+function discarded(step: Step | undefined): string | undefined {
+	return step?.verb === "discard" ? step.name : undefined;
+}
+
+/** Only the run can tell whether a name is the running experiment's. It judges each segment again. */
+function isInsideAfter(step: Step, isInside: boolean, running?: string): boolean {
+	const ends = step.verb === "stop" || (step.verb === "discard" && (step.name ?? running) === running);
+	return step.verb === "start" || (isInside && !ends);
 }
 
 /** The status is that of the last segment or check, so that `npm test; experiment stop` still shows a failure. */
@@ -59,6 +65,7 @@ async function run(items: readonly Item[], shell: CallShell, needs: Needs, ctx: 
 		if (ctx.signal?.aborted) throw new Error("aborted");
 		if (needs.modes.current === "off") throw new Error("the user has ended the mode");
 		let input: Buffer | undefined;
+		const running = needs.experiments.current?.name;
 		if (item.step?.verb === "check" && needs.experiments.current) {
 			({ input, status } = await check(checkCommandAt(items, index), item, shell, needs.experiments, ctx));
 			shown = status;
@@ -66,8 +73,10 @@ async function run(items: readonly Item[], shell: CallShell, needs: Needs, ctx: 
 			input = await take(item, shell, needs.experiments, ctx);
 			status = input ? 0 : 1;
 			shown ||= status;
+			const now = needs.experiments.current?.name;
+			if (now !== running) shell.divide(now === undefined ? "Below: the project" : `Below: copy "${now}"`);
 		}
-		if (item.step) isInside = isInsideAfter(item.step, isInside);
+		if (item.step) isInside = isInsideAfter(item.step, isInside, running);
 		if (item.step && (!input || item.filter === undefined)) continue;
 		const segment = segmentAt(items, index);
 		index = segment.end - 1;
@@ -123,6 +132,12 @@ async function take(
 		const { text, isWanted } = await experiments.want(name, ctx);
 		if (!(isWanted && shell.isUsers)) shell.note(text);
 		return isWanted ? nothing : undefined;
+	}
+	const other = discarded(step);
+	if (other !== undefined && other !== experiments.current?.name) {
+		const { text, isDone } = await experiments.discardStopped(other, shell.isUsers === true, ctx);
+		shell.note(text);
+		return isDone ? nothing : undefined;
 	}
 	if (!step || step.verb === "check" || !experiments.current) return void shell.note(NONE_RUNNING);
 	try {

@@ -164,7 +164,7 @@ export class Gate {
 			throw new Error("there is no shell yet");
 		};
 		await words.run(
-			{ run, runFresh: run, print: say, note: say, withSession: (work) => renewal.withSession(ctx, work) },
+			{ run, runFresh: run, print: say, divide() {}, note: say, withSession: (work) => renewal.withSession(ctx, work) },
 			ctx,
 		);
 		return said.join(" ");

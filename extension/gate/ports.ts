@@ -48,6 +48,8 @@ export interface CallShell {
 	/** Judges and runs a check's command. It throws if that is refused. */
 	runFresh(order: FreshOrder): Promise<FreshRun>;
 	print(output: Buffer): void;
+	/** Puts this label between the output so far and what follows, if there is both. */
+	divide(label: string): void;
 	/** Adds a sentence for the model to the result, and takes out one that it makes needless. */
 	note(sentence: string, replaced?: string): void;
 	withSession<Result>(work: (session: Session) => Promise<Result>): Promise<Result>;

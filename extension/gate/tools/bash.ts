@@ -44,6 +44,7 @@ export interface BashNeeds {
 export type ExecOptions = Parameters<BashOperations["exec"]>[2];
 
 const NOT_RUN = 126;
+const NEWLINE = 0x0a;
 const MAX_TIMEOUT_SECONDS = (2 ** 31 - 1) / 1000;
 /** The end of the output that hints are drawn from. */
 const TAIL_LENGTH = 64 * 1024;
@@ -70,6 +71,8 @@ export class BashCall implements CallShell {
 	/** Only the time in a shell counts against the timeout. */
 	private usedMs = 0;
 	private hasRunShell = false;
+	private lastByte: number | undefined;
+	private divider = "";
 
 	/** `body` returns the exit status. */
 	static async run(
@@ -119,7 +122,14 @@ export class BashCall implements CallShell {
 		}
 	}
 
+	divide(label: string): void {
+		if (this.lastByte !== undefined) this.divider = `${this.lastByte === NEWLINE ? "" : "\n"}[${label}]\n`;
+	}
+
 	print(output: Buffer): void {
+		if (output.length === 0) return;
+		if (this.divider) this.options.onData(Buffer.from(this.divider));
+		[this.divider, this.lastByte] = ["", output.at(-1)];
 		this.options.onData(output);
 	}
 

@@ -27,11 +27,34 @@ onEachBackend((start) => {
 			"experiment start c; touch c; false && experiment stop || experiment discard; echo after",
 			"set -e; experiment start d; false; experiment discard; echo never",
 		);
-		expect(middle).toMatch(/^old\nnew\nold\nset\n\n\[Started "a"\. Ended "a".*sub\/f/);
+		expect(middle).toMatch(
+			/^old\n\[Below: copy "a"\]\nnew\n\[Below: the project\]\nold\nset\n\n\[Started "a"\. Ended "a".*sub\/f/,
+		);
 		expect(kept).toMatch(/Ended(?!.*Discarded)/);
 		expect(dropped).toMatch(/^after\n\n\[(?!.*Ended).*Discarded/);
 		expect(exited).toMatch(/^(?!.*never).*exited with code 1.*Discarded.*did not run, because of/s);
 		expect([pi.footer("discuss-mode-proposals"), world.hash()]).toEqual(["📝 2 proposals", before]);
+	});
+
+	test("a name discards that experiment, and leaves a running one alone", async () => {
+		const { world, pi, before } = await start();
+		await pi.tries(...["a", "b", "c"].map((name) => `experiment start ${name}; echo ${name} > a.txt`));
+		expect(
+			await pi.tries(
+				"experiment discard a",
+				"experiment discard a && echo never",
+				"experiment start c; experiment discard b && echo more >> a.txt; cat a.txt",
+				"experiment stop b",
+				"experiment start d; experiment discard d; echo lost > a.txt",
+			),
+		).toEqual([
+			'[Discarded "a".]',
+			expect.stringMatching(/^(?!.*never).*code 1.*No experiment named "a"/s),
+			expect.stringMatching(/^c\nmore\n\n\[.*Discarded "b"\. In copy "c"/),
+			expect.stringMatching(/`experiment stop` takes no name/),
+			expect.stringMatching(/Discarded "d".*The rest of this command did not run/),
+		]);
+		expect([pi.footer("discuss-mode-proposals"), world.hash()]).toEqual(["📝 1 proposal", before]);
 	});
 
 	test("a failed `cd` or an `exit` stops what depends on it, and a failure alone does not", async () => {
