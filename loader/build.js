@@ -1,6 +1,6 @@
 // Writes dist/: the source without its types, which Node loads as it is. It runs at an install, where only Node is sure to be.
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import module from "node:module";
 import { dirname, join, posix } from "node:path";
 import { builtFile, fingerprint, PI_MODULES, ROOT, sources } from "./built.js";
@@ -9,6 +9,11 @@ const DIST = join(ROOT, "dist");
 const TSC = join(ROOT, "node_modules/typescript/bin/tsc");
 const PI_IMPORT = /^import (\{[^}]*\}) from "@earendil-works\/([\w-]+)";/gm;
 const HANDED = `globalThis[Symbol.for("${PI_MODULES.description}")]`;
+
+/** @param {string} folder @param {string} name @returns {string} */
+function builtIn(folder, name) {
+	return join(folder, name.replace(/ts$/, "mjs"));
+}
 
 /** Each line keeps its number. @param {string} name @returns {string} */
 function translate(name) {
@@ -33,7 +38,7 @@ function build() {
 	try {
 		for (const name of sources()) {
 			mkdirSync(dirname(join(draft, name)), { recursive: true });
-			writeFileSync(join(draft, name.replace(/ts$/, "mjs")), translate(name));
+			writeFileSync(builtIn(draft, name), translate(name));
 		}
 		if (existsSync(TSC))
 			execFileSync(process.execPath, [TSC, "-p", join(ROOT, "loader/types.json"), "--outDir", draft], {
@@ -47,7 +52,8 @@ function build() {
 	}
 }
 
-const isUpToDate = builtFile("utils") && (existsSync(join(DIST, "utils.d.ts")) || !existsSync(TSC));
+const isWhole = sources().every((name) => statSync(builtIn(DIST, name), { throwIfNoEntry: false })?.size);
+const isUpToDate = isWhole && builtFile("utils") && (existsSync(join(DIST, "utils.d.ts")) || !existsSync(TSC));
 if (!isUpToDate && "stripTypeScriptTypes" in module) build();
 else if (!isUpToDate)
 	console.error(`pi-discuss-mode: Node ${process.versions.node} cannot build it, so it will start more slowly.`);

@@ -9,6 +9,7 @@ export const ROOT = dirname(dirname(fileURLToPath(import.meta.url)));
 /** The global at which the entry leaves Pi's own packages for the build. */
 export const PI_MODULES = Symbol.for("pi-discuss-mode:pi-modules");
 
+const STAMP = join(ROOT, "dist/stamp.json");
 const require = createRequire(import.meta.url);
 
 /** @param {string} folder @returns {string[]} */
@@ -39,7 +40,8 @@ export function fingerprint() {
  */
 export function builtFile(name) {
 	try {
-		return require("../dist/stamp.json") === fingerprint() ? join(ROOT, "dist", `${name}.mjs`) : undefined;
+		const [first, now] = [require(STAMP), JSON.parse(readFileSync(STAMP, "utf8"))];
+		return first === now && now === fingerprint() ? join(ROOT, "dist", `${name}.mjs`) : undefined;
 	} catch {
 		return undefined;
 	}

@@ -56,6 +56,34 @@ test("Pi runs the build only while it is of the source that lies beside it, also
 	]);
 }, 300_000);
 
+test("a reload does not run a build of other source, though the source is again what Pi started with", async () => {
+	const world = await createWorld();
+	const folder = join(world.root, "package");
+	const { node, replace } = install(folder);
+	world.extensions = [folder, join(import.meta.dirname, "support/helper-extension.ts")];
+	node("loader/build.js");
+	const pi = await world.rpc();
+
+	replace("extension/commands/inspect.ts", "is proven to", "is said to");
+	node("loader/build.js");
+	replace("extension/commands/inspect.ts", "is said to", "is proven to");
+	await pi.command("/do-reload");
+	expect(await pi.says("/discuss check ls")).toContain("is proven to");
+}, 300_000);
+
+test.for([
+	["missing", (file) => rmSync(file)],
+	["empty", (file) => writeFileSync(file, "")],
+])("building again mends a build in which a file is %s", async ([, damage]) => {
+	const folder = join((await createWorld()).root, "package");
+	const { node } = install(folder);
+	const file = join(folder, "dist/extension/features.mjs");
+	const whole = readFileSync(file, "utf8");
+	damage(file);
+	node("loader/build.js");
+	expect(readFileSync(file, "utf8")).toBe(whole);
+});
+
 test("the helpers import in plain Node from node_modules, with their types", async () => {
 	const world = await createWorld({ files: { "package.json": '{ "type": "module" }' } });
 	install(join(world.project, "node_modules/pi-discuss-mode"));
