@@ -62,8 +62,6 @@ export class Sandbox {
 					.catch(() => {});
 			};
 			this.get(ctx, onSelfTest).then(resolve, resolve);
-			// An extension that starts after this one may yet bring a bash tool.
-			this.tools.forget();
 		});
 	}
 
@@ -72,6 +70,8 @@ export class Sandbox {
 		const { settings, tools, shell } = this;
 		const { sandbox, backend, sizeLimitMiB, sharedSignals } = settings.current;
 		if (sandbox === "off") return without({ why: 'the "sandbox" setting is "off"' }, true);
+		// Between runs, another extension may have brought a bash tool.
+		if (ctx.isIdle()) tools.forget();
 		const owner = tools.owner("bash");
 		if (owner === undefined) return without({ why: "this Pi has no bash tool" }, true);
 		// Its commands may run on another machine, or not through a shell at all.

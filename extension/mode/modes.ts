@@ -30,6 +30,8 @@ export class Modes {
 	/** The mode of the environment, which is off before the session starts and after it ends. */
 	private held: Mode = "off";
 	private parts: ModeParts | undefined;
+	private loading: Promise<unknown> | undefined;
+	private hasStopped = false;
 	private readonly activate: () => Promise<unknown>;
 	private readonly prepare: Listener;
 	private readonly switchListeners: Listener[] = [];
@@ -80,6 +82,7 @@ export class Modes {
 
 	/** Sets the mode as the table in docs/commands.md says. `flagged` is the mode that the command line asks for. */
 	async start({ reason }: SessionStartEvent, ctx: ExtensionContext, flagged: Mode | undefined): Promise<void> {
+		this.hasStopped = false;
 		const state = processState();
 		const handover = reason === "startup" ? undefined : state.handover;
 		this.isChild = flagged === undefined && hasParent(ctx);
@@ -117,11 +120,14 @@ export class Modes {
 		for (const listener of this.startListeners) await listener(ctx, reason);
 	}
 
-	stop({ reason }: { readonly reason: string }): void {
+	async stop({ reason }: { readonly reason: string }): Promise<void> {
 		const { sessionRules, lastGood } = this.settings;
 		const handover = { mode: this.nextSessionMode ?? this.mode, sessionRules, lastGood };
 		if (reason !== "quit") processState().handover = handover;
 		this.hold("off");
+		this.hasStopped = true;
+		// Once this returns, Pi throws at whatever a switch still does with the session.
+		await this.loading?.catch(() => {});
 	}
 
 	async set(mode: Mode, ctx: ExtensionContext): Promise<void> {
@@ -129,7 +135,9 @@ export class Modes {
 		this.mode = mode;
 		this.show(ctx);
 		store(this.pi, "mode", { mode });
-		await Promise.all([this.settings.load(ctx), this.activate()]);
+		this.loading = Promise.all([this.settings.load(ctx), this.activate()]);
+		await this.loading;
+		if (this.hasStopped) return;
 		if (this.mode !== "off") void this.prepare(ctx);
 		await Promise.all(this.switchListeners.map((listener) => listener(ctx)));
 	}

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { until } from "../../support/processes.ts";
-import { createWorld } from "../../support/world.ts";
+import { createWorld, HELPER } from "../../support/world.ts";
 
 async function worldWithOwnTemp(options) {
 	const world = await createWorld(options);
@@ -27,4 +27,26 @@ test.for(["auto", "landstrip"])("a Pi that quits during the self-test leaves not
 	const { world, ours } = await worldWithOwnTemp({ settings: { backend } });
 	const { status, stderr } = await world.run(["--mode", "rpc", "--discuss"]);
 	expect([status, stderr, ours()]).toEqual([0, "", []]);
+});
+
+test.for([
+	["/reload", (pi) => pi.command("/do-reload")],
+	["/new", (pi) => pi.send("new_session")],
+])("%s right after the first toggle keeps the mode, and the old session opens no sandbox", async ([, replace]) => {
+	const { world, ours } = await worldWithOwnTemp();
+	world.extensions.push(HELPER);
+	const pi = await world.rpc();
+	await Promise.all([pi.command("/discuss"), replace(pi)]);
+	expect(await pi.tries("node -p 42")).toEqual([expect.stringContaining("Ran contained")]);
+	expect(ours().filter((name) => name.includes("network"))).toHaveLength(1);
+	await pi.stop();
+});
+
+test("the status knows of a bash tool that came after the sandbox was opened", async () => {
+	const world = await createWorld();
+	world.extensions.push(HELPER);
+	const pi = await world.rpc("--discuss");
+	expect(await pi.says("/discuss status")).toContain("Self-test passed");
+	await pi.command("/add-tool bash");
+	expect(await pi.says("/discuss status")).toContain("Sandbox: none, as another extension provides the bash tool");
 });
