@@ -95,6 +95,6 @@ export async function checkText({ decider }: InspectNeeds, command: string, ctx:
 		// The public name of this verdict, which `classifyCommand` gives too.
 		`${verdict.kind === "unproven" ? "unknown" : verdict.kind}: ${verdict.reason}.`,
 		...(verdict.span ? [`The part: ${oneLine(command.slice(verdict.span.pos, verdict.span.end), 200)}`] : []),
-		fate,
+		verdict.kind === "unproven" ? `It is unproven. ${fate}` : fate,
 	].join("\n");
 }

@@ -180,7 +180,9 @@ test("/discuss check gives the verdict, the reason and the part, and runs nothin
 	expect(await pi.says("/discuss check ls && sort -o b.txt a.txt")).toBe(
 		"write: `sort -o` writes a file.\nThe part: -o b.txt\nIn the mode it is refused.",
 	);
-	expect(await pi.says("/discuss check ls | frob x")).toMatch(/^unknown: `frob` .*\nThe part: frob x\n/);
+	expect(await pi.says("/discuss check ls | frob x")).toMatch(
+		/^unknown: `frob` .*\nThe part: frob x\nIt is unproven\. /,
+	);
 	expect(await pi.says("/discuss check git status")).toMatch(/^read: /);
 	expect(await pi.says("/discuss check")).toMatch(/^Name the command/);
 	expect([world.has("b.txt"), world.model.requests.length, pi.footer()]).toEqual([false, 0, undefined]);
