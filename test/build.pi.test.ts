@@ -71,6 +71,17 @@ test("a reload does not run a build of other source, though the source is again 
 	expect(await pi.says("/discuss check ls")).toContain("is proven to");
 }, 300_000);
 
+test("the mode holds through a reload after the build was removed", async () => {
+	const world = await createWorld();
+	const folder = join(world.root, "package");
+	install(folder);
+	world.extensions = [folder, join(import.meta.dirname, "support/helper-extension.ts")];
+	const pi = await world.rpc("--discuss");
+	rmSync(join(folder, "dist"), { recursive: true });
+	await pi.command("/do-reload");
+	expect(await pi.tries("rm a.txt")).toEqual([expect.stringMatching(/^Discuss mode: `rm`/)]);
+}, 300_000);
+
 test.for([
 	["missing", (file) => rmSync(file)],
 	["empty", (file) => writeFileSync(file, "")],
