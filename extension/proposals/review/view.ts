@@ -120,9 +120,17 @@ export function listed({ label, needsCare }: FileView): string {
 /** The files' diffs in the form of Pi's own, each under its label if there are several. */
 export function diffText(files: readonly FileView[]): string {
 	const budget = new DiffBudget(MAX_LINES, MAX_CHARACTERS);
+	// The smallest are served first, so that a lock file cannot crowd out the change itself.
+	const taken = new Map(
+		files
+			.flatMap(({ comparison }) => comparison ?? [])
+			.sort((a, b) => a.added + a.removed - b.added - b.removed)
+			.flatMap((one) => (one.added + one.removed === 0 || budget.isFull ? [] : [[one, budget.take(one)] as const])),
+	);
 	const parts = files.flatMap(({ comparison, label }) => {
-		if (!comparison || comparison.added + comparison.removed === 0 || budget.isFull) return [];
-		const { rows, rest } = budget.take(comparison);
+		const shown = comparison && taken.get(comparison);
+		if (!shown) return [];
+		const { rows, rest } = shown;
 		const width = rows.reduce((most, { old, fresh }) => Math.max(most, String(Math.max(old, fresh) + 1).length), 1);
 		const lines = rows.flatMap(({ sign, old, fresh, text, lacksNewline, startsGroup }, index) => [
 			...(startsGroup && index > 0 ? [` ${" ".repeat(width)} ...`] : []),
@@ -132,7 +140,7 @@ export function diffText(files: readonly FileView[]): string {
 		return [...(files.length > 1 ? ["", HEADING + label] : []), ...lines, ...rest];
 	});
 	const more =
-		budget.isFull && files.length > 1 ? ["", "… The diff is cut here. Each file can be shown by itself."] : [];
+		budget.isFull && files.length > 1 ? ["", "… The longest diffs are cut. Each file can be shown by itself."] : [];
 	return [...parts, ...more].join("\n");
 }
 

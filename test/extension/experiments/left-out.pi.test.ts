@@ -11,6 +11,14 @@ import { edit, write } from "../../support/model.ts";
 import { project } from "../../support/proposals.ts";
 
 onEachBackend((start, backend) => {
+	test("a lock file that is too long to show leaves room for the files after it", async () => {
+		const { pi } = await start();
+		await tried(pi, "seq 9000 > package-lock.json; echo the fix > test.js");
+		expect(await reviewed(pi)).toMatch(
+			/more changed lines not shown\n\n── create test\.js.*\n\+1 the fix\n\n… The longest/,
+		);
+	});
+
 	test("what the file tools made is handed over though git ignores it, other ignored files are named, and caches are not", async () => {
 		const files = { ".gitignore": "lib/\ndist/\ntarget/\n*.log\n.env\n*.pyc\n", "src/main.js": "" };
 		const prepare = (world) => writeFiles(world.project, { ".env": "A=1\nB=2\n" });
