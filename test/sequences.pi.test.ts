@@ -86,7 +86,7 @@ async function applyEverything(pi, world, about, seen) {
 	const work = workIn(world);
 	const said = await pi.says("/discuss proposals apply");
 	expect(lostSince(work), `${about}\n${said}`).toEqual([]);
-	let applies = Number(said.startsWith("Applied"));
+	let applies = Number(/^Applied/m.test(said));
 
 	for (let more = true; more; ) {
 		const before = workIn(world);
@@ -97,7 +97,7 @@ async function applyEverything(pi, world, about, seen) {
 			return title === "Proposals" ? options.find((option) => !/\[(?:overtaken|blocked)\]/.test(option)) : "Apply";
 		};
 		pi.answers = [answer];
-		more = /^Applied/.test(await pi.says("/discuss proposals"));
+		more = /^Applied/m.test(await pi.says("/discuss proposals"));
 		applies += Number(more);
 		const marked = shown.split("\n").filter((line) => /! .*takes away your uncommitted work/.test(line));
 		for (const name of lostSince(before)) expect(marked.join("\n"), `${about}\n${shown}`).toContain(` ${name} `);
