@@ -25,6 +25,7 @@ export async function benchCalls(
 			new ScriptedPi(ROOT, project, { ...env, PI_CODING_AGENT_DIR: offline }),
 		] as const,
 		...Object.entries(extensions).map(([name, path]) => [name, new ScriptedPi(path, project, env)] as const),
+		["on landstrip", new ScriptedPi(ROOT, project, ScriptedPi.on("landstrip", String(env.TMPDIR), env))] as const,
 	];
 	try {
 		const rows: string[][] = [];
