@@ -19,7 +19,7 @@ const read = (path) => readFileSync(join(ROOT, path), "utf8");
 async function tarball(world) {
 	const [{ filename, files }] = JSON.parse(await run(ROOT, "npm", "pack", "--json", "--pack-destination", world.root));
 	const shipped =
-		/^(?:(?!test\/|scripts\/|vitest).*\.(?:ts|cjs)|(?:dist|loader)\/.*\.(?:js|json)|package\.json|settings\.schema\.json|README\.md|LICENSE)$/;
+		/^(?:(?!test\/|scripts\/|vitest).*\.(?:ts|cjs)|(?:dist|loader)\/.*\.(?:m?js|json)|package\.json|settings\.schema\.json|README\.md|LICENSE)$/;
 	expect(files.map(({ path }) => path).filter((path) => !shipped.test(path))).toEqual([]);
 	return `npm:pi-discuss-mode@file:${join(world.root, filename)}`;
 }
@@ -56,7 +56,7 @@ for (const { source, optional } of INSTALLS)
 
 		const built = 'import("./loader/built.js").then(({ builtFile }) => console.log(builtFile("utils")))';
 		const installed = join(world.agent, "npm/node_modules/pi-discuss-mode");
-		expect(await run(installed, process.execPath, "-e", built)).toMatch(/dist\/utils\.js\n$/);
+		expect(await run(installed, process.execPath, "-e", built)).toMatch(/dist\/utils\.mjs\n$/);
 
 		world.env = isolated;
 		const pi = await world.rpc("--discuss");
