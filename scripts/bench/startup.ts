@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { PI_CLI } from "../paths.ts";
 import { median, printTable, sample } from "./measure.ts";
@@ -8,6 +8,8 @@ import { ScriptedPi } from "./scripted-pi.ts";
 
 /** A read, and a command that is contained. */
 const COMMANDS = ["ls", "sh -c '$0 -c :' sh"];
+
+const ROUNDS = 15;
 
 interface Start {
 	readonly milliseconds: number;
@@ -48,41 +50,59 @@ export async function benchStartup(
 	const scratch = String(env.TMPDIR);
 	const { server, config } = await serveModel(COMMANDS);
 	server.unref();
-	const [own, warm, cold] = ["own", "warm", "cold"].map((name) => join(scratch, name)) as [string, string, string];
-	for (const folder of [own, warm]) mkdirSync(folder);
-	const run =
-		(agent: string, temp: string, ...args: string[]) =>
-		(): Promise<Start> => {
-			// As after an update: Pi's own code is in Node's cache, and nothing of any extension is.
-			if (temp === cold) {
-				rmSync(cold, { recursive: true, force: true });
-				cpSync(own, cold, { recursive: true });
-			}
-			return start(project, { ...env, PI_CODING_AGENT_DIR: agent, TMPDIR: temp }, args);
-		};
+	const temp = (): string => mkdtempSync(join(scratch, "temp-"));
 	const [bare, empty] = [agentFolder(scratch, config), join(scratch, "empty.ts")];
 	writeFileSync(empty, "export default function empty(): void {}");
-	const starts = await sample(10, {
-		"Pi alone": run(bare, own),
-		"an empty extension, cold": run(bare, cold, "-e", empty),
-		...Object.fromEntries(
-			Object.entries(extensions).flatMap(([name, checkout]) => {
-				const agent = agentFolder(scratch, config, checkout);
-				return [
-					[`${name}, mode off, cold`, run(agent, cold)],
-					[`${name}, mode off, warm`, run(agent, warm)],
-					[`${name}, mode on, cold`, run(agent, cold, "--discuss")],
-					[`${name}, mode on, warm`, run(agent, warm, "--discuss")],
-				];
-			}),
-		),
-	});
+	const startIn = (folder: string, agent: string, args: readonly string[]): Promise<Start> =>
+		start(project, { ...env, PI_CODING_AGENT_DIR: agent, TMPDIR: folder }, args);
+	const leftBy = async (agent: string, args: readonly string[]): Promise<string> => {
+		const folder = temp();
+		await startIn(folder, agent, args);
+		return folder;
+	};
+	const setups: [name: string, agent: string, args: string[]][] = [
+		["Pi alone", bare, []],
+		["an empty extension", bare, ["-e", empty]],
+		...Object.entries(extensions).flatMap(([name, checkout]): typeof setups => {
+			const agent = agentFolder(scratch, config, checkout);
+			return [
+				[`${name}, mode off`, agent, []],
+				[`${name}, mode on`, agent, ["--discuss"]],
+			];
+		}),
+	];
+	const ofPi = await leftBy(bare, []);
+	/** What the temp folder holds, given what an earlier start left: Node's cache of compiled code, and jiti's. */
+	const states: Record<string, (left: string) => [from: string, part: string][]> = {
+		warm: (left) => [[left, "."]],
+		"after a reboot": () => [],
+		"after an update of all that Pi does not compile": (left) => [
+			[ofPi, "."],
+			[left, "jiti"],
+		],
+		"as Pi's first extension": () => [[ofPi, "."]],
+	};
+	for (const [when, partsOf] of Object.entries(states)) {
+		const runs: Record<string, () => Promise<Start>> = {};
+		for (const [name, agent, args] of setups) {
+			const parts = partsOf(await leftBy(agent, args)).filter((part) => existsSync(join(...part)));
+			runs[name] = () => {
+				const folder = temp();
+				for (const [from, part] of parts) cpSync(join(from, part), join(folder, part), { recursive: true });
+				return startIn(folder, agent, args).finally(() => rmSync(folder, { recursive: true }));
+			};
+		}
+		report(when, await sample(ROUNDS, runs));
+	}
+}
+
+function report(when: string, starts: Readonly<Record<string, Start[]>>): void {
 	const of = (all: readonly Start[], key: keyof Start): number => median(all.map((one) => one[key]));
-	const alone = starts["Pi alone"];
+	const alone = starts["Pi alone"] ?? [];
 	printTable(
-		"From Pi's start to the results of a read and a contained command",
+		`From Pi's start to the results of a read and a contained command, ${when}`,
 		["", "ms", "× Pi alone", "MB", "MB added"],
-		Object.entries<Start[]>(starts).map(([name, all]) => [
+		Object.entries(starts).map(([name, all]) => [
 			name,
 			of(all, "milliseconds").toFixed(0),
 			(of(all, "milliseconds") / of(alone, "milliseconds")).toFixed(2),
