@@ -245,8 +245,7 @@ export class Experiments {
 
 	private async open(name: string, session: Session, isUsers: boolean, ctx: ExtensionContext): Promise<string> {
 		const { sandbox, proposals, log } = this.needs;
-		const { networkNotes, ...limits } = await sandbox.limits(ctx, { isOnline: true });
-		networkNotes("");
+		const limits = await sandbox.ownLimits(ctx);
 		const store = await proposals.get();
 		const earlier = await store.experiments.resume(name, ctx);
 		const resumed = earlier?.changes ?? [];
@@ -321,8 +320,7 @@ export class Experiments {
 	}
 
 	private async filesOf({ workspace, start }: Experiment, ctx: ExtensionContext): Promise<SandboxFiles> {
-		const { networkNotes, ...limits } = await this.needs.sandbox.limits(ctx, { isOnline: true });
-		networkNotes("");
+		const limits = await this.needs.sandbox.ownLimits(ctx);
 		return new SandboxFiles(start.session, { ...limits, writes: workspace }, AbortSignal.timeout(OWN_WORK_TIMEOUT_MS));
 	}
 

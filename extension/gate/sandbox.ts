@@ -57,9 +57,7 @@ export class Sandbox {
 			setTimeout(resolve, MAX_HEAD_START_MS).unref();
 			const onSelfTest = (): void => {
 				resolve(undefined);
-				this.rehearsal ??= this.limits(ctx, { isOnline: true })
-					.then(({ networkNotes }) => networkNotes(""))
-					.catch(() => {});
+				this.rehearsal ??= this.ownLimits(ctx).catch(() => {});
 			};
 			this.get(ctx, onSelfTest).then(resolve, resolve);
 		});
@@ -130,6 +128,13 @@ export class Sandbox {
 			network: use?.gateway ?? "none",
 			networkNotes: (output, calledPorts) => use?.end(output, calledPorts) ?? [],
 		};
+	}
+
+	/** For the extension's own work, which has no result to put notes on the network into. */
+	async ownLimits(ctx: ExtensionContext): Promise<Omit<Limits, "networkNotes">> {
+		const { networkNotes, ...limits } = await this.limits(ctx, { isOnline: true });
+		networkNotes("");
+		return limits;
 	}
 
 	/** Makes the user's latest files visible. */
